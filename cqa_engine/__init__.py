@@ -1,0 +1,1 @@
+"""Predicts how questions will fare on question-and-answer sites."""

@@ -1,0 +1,1 @@
+"""Backtests, metrics and the two papers' studies."""

@@ -1,0 +1,1 @@
+"""Features: functions of a thread, the history around it and a moment."""

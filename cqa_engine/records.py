@@ -1,0 +1,136 @@
+"""One typed shape for every platform. Times are Unix seconds; None means that the source does not say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+HOUR = 3600.0
+DAY = 24 * HOUR
+
+# As the site gives it. A question and an answer of one site never share an id.
+Id = int | str
+
+
+def parse_id(text: str) -> Id:
+    """An id from a URL, a command line or a table, typed as the store keeps it."""
+    is_number = text.isascii() and text.isdigit() and len(text) < 19 and (text == "0" or text[0] != "0")
+    return int(text) if is_number else text
+
+
+class Status(IntEnum):
+    OPEN = 0
+    ARCHIVED = 1  # Takes no more answers, through no fault of its own.
+    CLOSED = 2  # Judged unfit by the community.
+    DELETED = 3  # Deleted, hidden or unlisted.
+
+
+class Origin(IntEnum):
+    """How records reached us, which decides whether they may be trained on."""
+
+    HISTORY = 0  # An import that is a fair sample of the site's questions.
+    SELECTION = 1  # An import chosen by outcome, such as the top-voted questions.
+    PAGE = 2  # A page that the user opened.
+    FOLLOW = 3  # Gathered from the site's API.
+
+
+class Question(NamedTuple):
+    id: Id
+    title: str
+    created: float | None = None
+    asker: Id | None = None
+    body: str | None = None  # HTML, without the notices that a site adds later.
+    excerpt: str | None = None  # Plain text that a list row shows instead of a body.
+    tags: tuple[str, ...] | None = None  # The first is the topic.
+    score: int | None = None
+    up_votes: int | None = None
+    answer_count: int | None = None  # The site's total, which can exceed the answers that came with it.
+    accepted: bool = False
+    accepted_answer: Id | None = None
+    status: Status = Status.OPEN
+    status_since: float | None = None
+    reputation: int | None = None  # The asker's, when seen.
+    can_accept: bool = True  # False for a discussion, where no reply can be marked as the solution.
+    url: str | None = None  # Only where the site's link pattern cannot give it.
+
+
+class Answer(NamedTuple):
+    id: Id
+    question: Id
+    created: float | None = None
+    author: Id | None = None
+    body: str | None = None
+    score: int | None = None
+    reputation: int | None = None  # The author's, when seen.
+
+
+class Comment(NamedTuple):
+    id: Id
+    post: Id
+    created: float
+    author: Id | None = None
+    text: str | None = None  # Plain.
+
+
+class Vote(NamedTuple):
+    post: Id
+    known_at: float  # For a vote dated by day, the end of that day.
+    up: int = 0
+    down: int = 0
+    accepts: int = 0
+
+
+class User(NamedTuple):
+    id: Id
+    created: float | None = None
+    account: int | None = None  # A network-wide number that grows with each sign-up.
+
+
+class FirstText(NamedTuple):
+    """What an edited question said when it was posted."""
+
+    question: Id
+    title: str | None = None
+    body: str | None = None
+    tags: tuple[str, ...] | None = None
+
+
+Record = Question | Answer | Comment | Vote | User | FirstText
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a set of records came from, and the moment whose state they show."""
+
+    site: str
+    origin: Origin
+    seen_at: float
+    link_pattern: str | None = None  # A question's address, with {id}.
+    dated_votes: bool = False  # Every vote on its posts comes as a Vote.
+    complete_since: float | None = None  # It holds all of the site's posts from then until seen_at.
+
+
+class Thread(NamedTuple):
+    """A question with what had gathered around it by some moment."""
+
+    question: Question
+    seen_at: float
+    answers: Sequence[Answer] = ()
+    comments: Sequence[Comment] = ()
+    account: int | None = None  # The asker's.
+    # The asker's reputation as first seen, less this question's own votes, if that was soon after posting.
+    early_reputation: int | None = None
+
+
+class Judgement(StrEnum):
+    GOOD = "good"
+    EDIT = "edit"
+    CLOSE = "close"
+    SPAM = "spam"
+
+
+class Verdict(NamedTuple):
+    site: str
+    question: Id
+    judgement: Judgement | None  # None withdraws the earlier verdict.
+    given_at: float

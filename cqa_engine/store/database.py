@@ -1,0 +1,90 @@
+"""Opening the store, and transactions that several processes can share."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
+
+from filelock import FileLock
+from sqlite_utils import Database
+
+from cqa_engine.errors import CqaError, StoreError
+from cqa_engine.home import Home
+from cqa_engine.store.migrations import FORMAT_VERSION, migrations
+
+STORE_FILE = "store.sqlite"
+LOCK_WAIT_SECONDS = 60
+
+
+class Store:
+    """One connection, for one thread at a time."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.path = home.file(STORE_FILE)
+        try:
+            connection = sqlite3.connect(
+                self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            self.db = Database(connection, execute_plugins=False)
+            self._upgrade()
+            self.db.execute("PRAGMA synchronous = NORMAL")
+        except sqlite3.DatabaseError as error:
+            raise StoreError(f"Cannot open the store {self.path}: {error}.") from error
+
+    def _upgrade(self) -> None:
+        version = self.rows("PRAGMA user_version")[0][0]
+        if version > FORMAT_VERSION:
+            self.close()
+            raise StoreError(
+                f"The store {self.path} has format {version}, and this cqa-assistant reads up to {FORMAT_VERSION}. "
+                "It was left untouched: upgrade cqa-assistant."
+            )
+        if version < FORMAT_VERSION:
+            with FileLock(self.home.file("upgrade.lock")):
+                self.db.enable_wal()
+                migrations.apply(self.db)
+
+    def rows(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
+        return self.db.conn.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction that takes the write lock at once: upgrading a read would fail instead of waiting."""
+        connection = self.db.conn
+        try:
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                yield connection
+        except sqlite3.OperationalError as error:
+            raise StoreError(f"Cannot write to the store {self.path}: {error}.") from error
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside see one state of the store, whatever other processes write meanwhile."""
+        with self.db.atomic():
+            yield
+
+    def hosts(self) -> list[str]:
+        return [host for (host,) in self.rows("SELECT host FROM sites ORDER BY host")]
+
+    def site_id(self, host: str) -> int | None:
+        found = self.rows("SELECT id FROM sites WHERE host = ?", [host])
+        return found[0][0] if found else None
+
+    def require_site(self, host: str) -> int:
+        site = self.site_id(host)
+        if site is None:
+            known = ", ".join(self.hosts())
+            advice = f"Stored sites: {known}." if known else "Start with `cqa import`."
+            raise CqaError(f"Nothing is stored for {host}. {advice}")
+        return site
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,23 @@
+"""The store's format. Its version is the number of migrations; a released one is never edited."""
+
+import sqlite3
+from importlib.resources import files
+
+from sqlite_utils import Database, Migrations
+
+FORMAT_VERSION = 1
+
+migrations = Migrations("cqa")
+
+
+@migrations()
+def create_tables(db: Database) -> None:
+    for script in sorted((files(__package__) / "schema").iterdir(), key=lambda script: script.name):
+        statement = ""
+        # executescript() would commit, parting the tables from the record of their migration.
+        for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                db.execute(statement)
+                statement = ""
+    db.execute("PRAGMA user_version = 1")

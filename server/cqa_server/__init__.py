@@ -1,0 +1,1 @@
+"""The entrances to the engine: commands, the socket and the pages."""

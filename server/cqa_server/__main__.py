@@ -1,0 +1,3 @@
+from cqa_server.cli import main
+
+main(prog_name="cqa")
