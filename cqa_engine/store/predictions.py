@@ -1,0 +1,109 @@
+"""Stored predictions: the latest, which the queue ranks, and the first, which the track record judges."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from cqa_engine.assessment import Assessment, Attention, Outcome, Reason
+from cqa_engine.records import DAY, Id, Question, Status, Thread
+from cqa_engine.store.database import Store
+from cqa_engine.store.verdicts import standing_verdicts
+
+OUTCOME_WINDOW = 30 * DAY
+
+
+class Prediction(NamedTuple):
+    question: Question  # As it was assessed, without its body.
+    assessment: Assessment
+    model: str
+    made_at: float
+    seen_at: float
+    has_up_voted_answer: bool
+
+
+class Forecast(NamedTuple):
+    question: Id
+    model: str
+    made_at: float
+    quality: float | None
+    satisfied: float | None
+    trouble: float | None
+    marked: bool
+    first_time_asker: bool | None
+
+
+def record_predictions(
+    store: Store, host: str, threads: Sequence[Thread], assessments: Sequence[Assessment], now: float
+) -> None:
+    """Keeps what was said about stored questions. Others, such as one just forgotten, are passed over."""
+    pairs = list(zip(threads, assessments, strict=True))
+    with store.writing() as connection:
+        site = store.site_id(host)
+        judged = standing_verdicts(store, host, [thread.question.id for thread in threads])
+        for thread, assessment in pairs:
+            question = thread.question
+            if not store.rows("SELECT 1 FROM questions WHERE site = ? AND id = ?", [site, question.id]):
+                continue
+            connection.execute(
+                "INSERT OR REPLACE INTO predictions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    *(site, question.id, assessment.model, now, thread.seen_at),
+                    any((answer.score or 0) > 0 for answer in thread.answers),
+                    json.dumps(question._replace(body=None, excerpt=None)._asdict()),
+                    json.dumps(assessment, default=vars),
+                ),
+            )
+            if question.created is not None and thread.seen_at - question.created < OUTCOME_WINDOW:
+                forecast = _forecast(question, assessment, question.id in judged, now)
+                connection.execute(
+                    "INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (site, *forecast)
+                )
+
+
+def _forecast(question: Question, assessment: Assessment, judged: bool, now: float) -> Forecast:
+    is_open = question.status == Status.OPEN
+    undecided = is_open and not question.accepted
+    return Forecast(
+        question=question.id,
+        model=assessment.model,
+        made_at=now,
+        quality=assessment.quality if undecided else None,
+        # The live figure is the one shown, and it allows for the time already gone without an accept.
+        satisfied=assessment.satisfied_live if undecided else None,
+        trouble=assessment.trouble if is_open and not judged and (question.score or 0) >= 0 else None,
+        marked=assessment.attention is not None,
+        first_time_asker=assessment.first_time_asker,
+    )
+
+
+def stored_predictions(store: Store, host: str, ids: Iterable[Id]) -> dict[Id, Prediction]:
+    rows = store.rows(
+        """SELECT question, heading, assessment, model, made_at, seen_at, has_up_voted_answer FROM predictions
+           WHERE site = ? AND question IN (SELECT value FROM json_each(?))""",
+        [store.site_id(host), json.dumps(list(ids))],
+    )
+    return {
+        question: Prediction(_question(json.loads(heading)), _assessment(json.loads(assessment)), *rest)
+        for question, heading, assessment, *rest in rows
+    }
+
+
+def stored_forecasts(store: Store, host: str) -> list[Forecast]:
+    columns = ", ".join(Forecast._fields)
+    rows = store.rows(f"SELECT {columns} FROM forecasts WHERE site = ? ORDER BY made_at", [store.site_id(host)])
+    return [Forecast(*row) for row in rows]
+
+
+def _question(fields: dict[str, Any]) -> Question:
+    fields["tags"] = None if fields["tags"] is None else tuple(fields["tags"])
+    fields["status"] = Status(fields["status"])
+    return Question(**fields)
+
+
+def _assessment(fields: dict[str, Any]) -> Assessment:
+    fields["attention"] = fields["attention"] and Attention(fields["attention"])
+    fields["reasons"] = {
+        Outcome(outcome): [Reason(**reason) for reason in reasons] for outcome, reasons in fields["reasons"].items()
+    }
+    fields["abstentions"] = {Outcome(outcome): why for outcome, why in fields["abstentions"].items()}
+    return Assessment(**fields)

@@ -1,0 +1,36 @@
+import json
+
+import click
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+def command(as_json: bool) -> None:
+    """Show what is stored for each site."""
+    from cqa_engine.home import Home
+    from cqa_engine.moments import iso_day
+    from cqa_engine.store.database import Store
+    from cqa_engine.store.totals import site_totals
+
+    home = Home.default()
+    with Store(home) as store:
+        sites = [
+            totals._asdict()
+            | {
+                "first_question": totals.first_question and iso_day(totals.first_question),
+                "last_question": totals.last_question and iso_day(totals.last_question),
+            }
+            for totals in site_totals(store)
+        ]
+    if as_json:
+        click.echo(json.dumps({"home": str(home.path), "sites": sites}, indent=2))
+        return
+    click.echo(f"Home: {home.path}")
+    if not sites:
+        click.echo("Nothing is stored yet. Browse with the extension, or run `cqa import` or `cqa follow`.")
+        return
+    table = [[name.replace("_", " ").capitalize() for name in sites[0]]]
+    table += [[f"{cell:,}" if isinstance(cell, int) else cell or "–" for cell in site.values()] for site in sites]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for host, *cells in table:
+        click.echo("  ".join([host.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
