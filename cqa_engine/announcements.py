@@ -1,0 +1,20 @@
+"""How a command tells a running server that it has changed the store."""
+
+import secrets
+
+from cqa_engine.files import write_atomically
+from cqa_engine.home import Home
+
+STAMP_FILE = "last-change"
+
+
+def announce_change(home: Home) -> None:
+    write_atomically(home.file(STAMP_FILE), secrets.token_hex(8).encode())
+
+
+def last_change(home: Home) -> bytes:
+    """Differs after every announcement."""
+    try:
+        return home.file(STAMP_FILE).read_bytes()
+    except FileNotFoundError:
+        return b""

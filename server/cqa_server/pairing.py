@@ -1,0 +1,58 @@
+"""The extension as a user loads it: a folder paired with this home, or a store package that holds no secret."""
+
+import json
+import zipfile
+from pathlib import Path
+
+from cqa_engine.files import write_atomically
+from cqa_engine.home import Home
+from cqa_server.credentials import Credentials
+
+DEFAULT_PORT = 8642
+PORT_FILE = "port"
+PAIRING_FILE = "pairing.json"
+
+
+def last_port(home: Home) -> int:
+    try:
+        return int(home.file(PORT_FILE).read_text())
+    except (FileNotFoundError, ValueError):
+        return DEFAULT_PORT
+
+
+def remember_port(home: Home, port: int) -> None:
+    write_atomically(home.file(PORT_FILE), str(port).encode())
+
+
+def pairing_code(home: Home) -> str:
+    return f"{last_port(home)}-{Credentials(home).token}"
+
+
+def paired_folder(home: Home) -> Path:
+    """Brings the folder up to date in place, file by file, as a browser may have it loaded."""
+    folder = home.folder("extension")
+    contents = _extension_files() | {PAIRING_FILE: json.dumps({"code": pairing_code(home)}).encode()}
+    for name, content in contents.items():
+        path = folder / name
+        if not (path.is_file() and path.read_bytes() == content):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, content)
+    for path in folder.rglob("[!.]*"):
+        if path.is_file() and path.relative_to(folder).as_posix() not in contents:
+            path.unlink(missing_ok=True)
+    return folder
+
+
+def write_store_package(path: Path) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as package:
+        for name, content in _extension_files().items():
+            package.writestr(name, content)
+
+
+def _extension_files() -> dict[str, bytes]:
+    package = Path(__file__).parent
+    source = package / "bundled_extension"
+    if not (source / "manifest.json").exists():
+        source = package.parents[1] / "extension"  # A checkout.
+    paths = (path for path in sorted(source.rglob("[!.]*")) if path.is_file() and path.suffix != ".ts")
+    return {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}

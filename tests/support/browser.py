@@ -1,0 +1,79 @@
+"""A real Chromium that can reach nothing but this machine."""
+
+import os
+import shutil
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+NODE_MODULES = Path(__file__).parents[2] / "node_modules"
+PATIENCE_MS = 30_000
+OFFLINE = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+    "--no-first-run",
+    "--no-proxy-server",
+]
+
+
+def require(found, reason):
+    """What was found. Without it a test is skipped, except in CI, where it fails."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+    return found
+
+
+def program(*names):
+    return require(next(filter(None, map(shutil.which, names)), None), f"{names[0]} is not on PATH")
+
+
+def node_file(name):
+    path = NODE_MODULES / name
+    return require(path.exists() and path, f"node_modules/{name} is missing: run `npm ci`")
+
+
+@contextmanager
+def chromium(extension=None, **options):
+    """A Playwright context with a fresh profile, and the extension in that folder if one is given."""
+    executable = program("chromium", "chromium-browser")
+    loading = [f"--disable-extensions-except={extension}", f"--load-extension={extension}"] if extension else []
+    expect.set_options(timeout=PATIENCE_MS)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile, sync_playwright() as playwright:
+        context = playwright.chromium.launch_persistent_context(
+            profile, executable_path=executable, headless=True, args=OFFLINE + loading, **options
+        )
+        try:
+            context.route("https://**/*", lambda route: route.abort())
+            if extension and not context.service_workers:
+                context.wait_for_event("serviceworker")
+            yield context
+        finally:
+            context.close()
+
+
+def open_page(context, url, html):
+    """A new tab at an https address, which shows this HTML."""
+    page = context.new_page()
+    page.route(
+        lambda asked: asked == url, lambda route: route.fulfill(body=html, content_type="text/html; charset=utf-8")
+    )
+    page.goto(url, wait_until="domcontentloaded")
+    return page
+
+
+def serious_violations(page, within="html"):
+    """What axe-core rates as serious or critical, as (rule, selectors)."""
+    page.evaluate(node_file("axe-core/axe.min.js").read_text(encoding="utf-8") + "; null")
+    found = page.evaluate("within => axe.run(within)", within)["violations"]
+    return [
+        (violation["id"], [node["target"] for node in violation["nodes"]])
+        for violation in found
+        if violation["impact"] in ("serious", "critical")
+    ]
