@@ -1,0 +1,26 @@
+"""Stack Exchange's conventions for text and people, which its dumps and its API share."""
+
+import re
+
+from cqa_engine.records import Id
+
+# Until 2013, closing a duplicate edited this quote into the top of its body.
+_DUPLICATE_QUOTE = re.compile(
+    r"\s*<blockquote>\s*<p>\s*(?:<(?:strong|b)>)?\s*Possible Duplicates?\b.*?</blockquote>\s*",
+    re.DOTALL | re.IGNORECASE,
+)
+
+
+def without_duplicate_quote(body: str) -> str:
+    while quote := _DUPLICATE_QUOTE.match(body):
+        body = body[quote.end() :]
+    return body
+
+
+def person(user: Id | None) -> Id | None:
+    """None for the ids that stand for the site itself or for nobody."""
+    return None if isinstance(user, int) and user <= 0 else user
+
+
+def link_pattern(site: str) -> str:
+    return f"https://{site}/questions/{{id}}"
