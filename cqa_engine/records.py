@@ -117,7 +117,6 @@ class Thread(NamedTuple):
     seen_at: float
     answers: Sequence[Answer] = ()
     comments: Sequence[Comment] = ()
-    account: int | None = None  # The asker's.
     # The asker's reputation as first seen, less this question's own votes, if that was soon after posting.
     early_reputation: int | None = None
 

@@ -1,0 +1,86 @@
+"""The sentence encoder, which turns a text into a vector of its meaning. Everything works without it."""
+
+import logging
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cqa_engine.home import Home
+from cqa_engine.progress import Progress, silent
+from cqa_engine.timelines import Floats
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+# Models are trained on these exact weights.
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+WEIGHTS = "onnx/model_quantized.onnx"
+VOCABULARY = "tokenizer.json"
+DIMENSIONS = 384
+MOST_TOKENS = 128
+
+log = logging.getLogger(__name__)
+
+
+def encoder_folder(home: Home) -> Path:
+    return home.path / "encoder"
+
+
+def has_encoder(home: Home) -> bool:
+    return all((encoder_folder(home) / name).is_file() for name in (VOCABULARY, WEIGHTS))
+
+
+def fetch_encoder(home: Home, progress: Progress = silent) -> bool:
+    """Download the encoder unless it is there. False if it cannot be had now."""
+    if has_encoder(home):
+        return True
+    from huggingface_hub import hf_hub_download
+    from tqdm import tqdm
+
+    class Relay(tqdm):
+        received = 0.0
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(total=options.get("total"), disable=True)
+
+        def update(self, n: float | None = 1) -> None:
+            self.received += n or 0
+            progress("Downloading the encoder", self.received, self.total)
+
+    try:
+        for name in (VOCABULARY, WEIGHTS):
+            folder = home.folder(encoder_folder(home).name)
+            hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder, token=False, tqdm_class=Relay)
+    except Exception as error:  # The hub's client raises its own, its HTTP library's and the system's errors.
+        log.warning("Working without the encoder, which could not be downloaded (%s).", type(error).__name__)
+        return False
+    return True
+
+
+class Encoder:
+    name = f"{REPOSITORY}@{REVISION}"
+
+    def __init__(self, home: Home) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        folder = encoder_folder(home)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(str(folder / WEIGHTS), options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(str(folder / VOCABULARY)).compile()
+        self._truncation = Truncation(max_length=MOST_TOKENS)
+        self._workers = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="encoder")
+
+    def encode(self, texts: Sequence[str]) -> list[Floats]:
+        """Unit vectors. Texts are never batched, as the quantised model's output shifts with its batch."""
+        return list(self._workers.map(self._encode_one, texts))
+
+    def _encode_one(self, text: str) -> Floats:
+        encoding = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
+        ids = np.array([encoding.ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vector = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return vector / np.linalg.norm(vector)
