@@ -1,0 +1,151 @@
+"""A saved Discourse page, turned into the JSON that the forum would have sent for it."""
+
+import html
+import re
+from urllib.parse import urlsplit
+
+from bs4 import Tag
+
+from cqa_engine.errors import UnrecognisedPageError
+from cqa_engine.moments import iso_moment
+from cqa_engine.sources.discourse import LIKE, REGULAR_POST, is_list, is_topic, list_topics
+from cqa_engine.sources.json_fields import Item, field, parse_json
+from cqa_engine.sources.markup import Element, exact_number, number_in
+from cqa_engine.sources.outline import Layout, attribute, child, children, has_class, outline, text_of
+
+LAYOUT = Layout(
+    parts={
+        "header": "#topic-title",
+        "heading": "h1",
+        "post": ".topic-post",
+        "article": "article",
+        "row": ".topic-list-item",
+        "replies": ".posts",
+    },
+    texts={
+        "title": ".fancy-title .raw-topic-link",
+        "category": ".badge-category",
+        "tag": ".discourse-tag",
+        "time": ".relative-date",
+        "number": ".number",
+        "likes": ".like-count .reactions-counter",
+        "solution": ".accepted-text",
+        "excerpt": ".topic-excerpt",
+    },
+    bodies={"body": ".cooked"},
+    skipped={"head", "svg", "script", "noscript", ".topic-map", ".embedded-posts", ".whisper", ".deleted"},
+)
+
+_TOPIC_PATH = re.compile(r"/t/(?:[^/]*[^/0-9][^/]*/)?([0-9]{1,15})(?![0-9])")
+_CATEGORY_PATH = re.compile(r"/c/(?:[^/]+/){1,3}?([0-9]{1,15})(?:/|$)")
+_ROUTE = re.compile(r"/(?:t|c|u|my|tags?|latest|new|unread|unseen|top|hot|categories|search|filter)(?:[/.]|$)")
+_MESSAGES_PATH = re.compile(r"/(?:my|u/[^/]+)/messages|/topics/private-messages")
+_LATEST_TIME = 4e12
+
+
+def is_forum(root: Element) -> bool:
+    generated = "head/meta[@name = 'generator'][starts-with(@content, 'Discourse')]"
+    return bool(root.xpath(f"{generated} | //*[@id = 'data-preloaded'] | //tr[@data-topic-id] | //h1[@data-topic-id]"))
+
+
+def base_url(url: str) -> str:
+    """The forum's own address, which may be a subfolder, from that of one of its pages."""
+    address = urlsplit(url)
+    route = _ROUTE.search(address.path)
+    folder = address.path[: route.start()] if route else address.path
+    return f"{address.scheme}://{address.netloc.rpartition('@')[2]}{folder.rstrip('/')}"
+
+
+def page_json(root: Element, url: str) -> Item | None:
+    """A topic or a list. None for any other page, and for private messages."""
+    path = urlsplit(url).path
+    if _MESSAGES_PATH.search(path) or root.xpath("body[contains(@class, 'archetype-private_message')]"):
+        return None
+    page = outline(root, LAYOUT)
+    in_path = _TOPIC_PATH.search(path)
+    topic_id = exact_number(attribute(child(page, "header", "heading"), "data-topic-id")) or (
+        int(in_path[1]) if in_path else None
+    )
+    if topic_id:
+        # What was preloaded is exact, but stays behind when the reader moves on to another topic.
+        preloaded = _preloaded(root, f"topic_{topic_id}")
+        return preloaded if is_topic(preloaded) else _shown_topic(root, page, topic_id)
+
+    preloaded = _preloaded(root, "topic_list")
+    listed_category = _CATEGORY_PATH.search(path)
+    category = int(listed_category[1]) if listed_category else None
+    rows = [row for tag in children(page, "row") if (row := _shown_row(tag, category))]
+    if not is_list(preloaded):
+        return {"topic_list": {"topics": rows}} if rows else None
+    return _with_exact_rows(rows, preloaded) if rows else preloaded
+
+
+def _preloaded(root: Element, key: str) -> Item:
+    for holder in root.xpath("//*[@id = 'data-preloaded']"):
+        entries = parse_json(holder.get("data-preloaded") or holder.text or "{}")
+        if isinstance(entries, dict) and (entry := field(entries, key, str)):
+            document = parse_json(entry)
+            return document if isinstance(document, dict) else {}
+    return {}
+
+
+def _with_exact_rows(rows: list[Item], preloaded: Item) -> Item:
+    exact = {field(topic, "id", int): topic for topic in list_topics(preloaded)}
+    return {"topic_list": {"topics": [exact.get(row["id"], row) for row in rows]}}
+
+
+def _shown_topic(root: Element, page: Tag, topic_id: int) -> Item:
+    header = child(page, "header")
+    articles = (child(post, "article") for post in children(page, "post"))
+    posts = [post for article in articles if article and (post := _shown_post(article))]
+    title = text_of(child(header, "heading", "title"))
+    if not title or not posts or posts[0]["post_number"] != 1:
+        raise UnrecognisedPageError("This topic's first post was not found: scroll to the top and save it again.")
+    topic = {"id": topic_id, "title": title, "created_at": posts[0]["created_at"], **_labels(header)}
+    # The solution may be off the screen, but the first post quotes it.
+    for quoted in root.xpath("//aside[contains(@class, 'accepted-answer')]/@data-post"):
+        topic["accepted_answer"] = {"post_number": exact_number(quoted)}
+    return {**topic, "post_stream": {"posts": posts}}
+
+
+def _shown_post(article: Tag) -> Item | None:
+    own_id, number = exact_number(attribute(article, "data-post-id")), number_in(attribute(article, "id"))
+    body = child(article, "body")
+    if not (own_id and number and body):
+        return None
+    milliseconds = exact_number(attribute(child(article, "time"), "data-time"))
+    return {
+        "id": own_id,
+        "post_number": number,
+        "post_type": REGULAR_POST,
+        "user_id": exact_number(attribute(article, "data-user-id")),
+        "created_at": iso_moment(milliseconds / 1000) if milliseconds and 0 < milliseconds < _LATEST_TIME else None,
+        "cooked": text_of(body),
+        "hidden": has_class(article.parent, "post-hidden"),
+        "actions_summary": [{"id": LIKE, "count": exact_number(text_of(child(article, "likes")))}],
+        "accepted_answer": child(article, "solution") is not None,
+    }
+
+
+def _shown_row(row: Tag, listed_category: int | None) -> Item | None:
+    topic_id, title = exact_number(attribute(row, "data-topic-id")), text_of(child(row, "title"))
+    if not topic_id or not title:
+        return None
+    replies = exact_number(text_of(child(row, "replies", "number")))
+    return {
+        "id": topic_id,
+        "title": title,
+        "excerpt": html.escape(text_of(child(row, "excerpt"))) or None,
+        "posts_count": None if replies is None else replies + 1,
+        "has_accepted_answer": has_class(row, "status-solved"),
+        "closed": has_class(row, "closed"),
+        "archived": has_class(row, "archived"),
+        **_labels(row, listed_category),
+    }
+
+
+def _labels(holder: Tag | None, listed_category: int | None = None) -> Item:
+    """Nothing without the category, or else a tag would be taken for it. A subcategory comes after its parent."""
+    badge = next(reversed(children(holder, "category")), None)
+    category = exact_number(attribute(badge, "data-category-id")) or listed_category
+    return {"category_id": category, "tags": [text_of(tag) for tag in children(holder, "tag")]} if category else {}

@@ -1,0 +1,101 @@
+"""What Stack Exchange's question pages and lists have in common, and undoing what a page adds to a post."""
+
+import re
+
+from bs4 import Tag
+from lxml import etree
+
+from cqa_engine.records import Status
+from cqa_engine.sources.markup import Element, checked_title, exact_number, number_in
+from cqa_engine.sources.outline import attribute, text_of
+
+DOMAINS = (
+    "askubuntu.com",
+    "mathoverflow.net",
+    "serverfault.com",
+    "stackapps.com",
+    "stackexchange.com",
+    "stackoverflow.com",
+    "superuser.com",
+)
+DECORATION = frozenset({"head", "header", "footer", "form", "button", "svg", "script", "#sidebar", "#left-sidebar"})
+
+_CLOSING_WORDS = (
+    "closed|duplicate|on hold|migrated",
+    "fechad[ao]|duplicad[ao]|duplicata|pendente|migrad[ao]",
+    "cerrad[ao]|en espera",
+    "закрыт|дубликат|приостановлен|на удержании|перенес[её]н",
+    "クローズ済み|クローズされました|重複|保留中|移行済み|移行されました",
+)
+_CLOSING_SUFFIX = re.compile(rf" \[(?:{'|'.join(_CLOSING_WORDS)})\]$")
+_ANY_SUFFIX = re.compile(r" \[[^\[\]]{1,30}\]$")
+_QUESTION_LINK = re.compile(r"/(?:questions|q)/([0-9]{1,15})(?![0-9])")
+_USER_LINK = re.compile(r"/users/([1-9][0-9]{0,14})(?![0-9])")  # Not -1, which is the site itself.
+_RENDERED_MATHS = ".//*[starts-with(@class, 'MathJax') or starts-with(@class, 'mjx-chtml')]"
+_BODIES = "//*[contains(@class, 'js-post-body') or (@itemprop = 'text' and .//pre)]"
+_CONTROLS = ".//button | .//svg | .//div[contains(@class, 'snippet-result') or contains(@class, 's-popover')]"
+
+
+def is_network_host(host: str) -> bool:
+    return any(host == domain or host.endswith(f".{domain}") for domain in DOMAINS)
+
+
+def question_id_in(link: str) -> int | None:
+    found = _QUESTION_LINK.search(link)
+    return int(found[1]) if found else None
+
+
+def user_id_in(link: str) -> int | None:
+    found = _USER_LINK.search(link)
+    return int(found[1]) if found else None
+
+
+def title_and_status(shown: str, *, known_closed: bool = False) -> tuple[str, Status]:
+    """A closed question's title gains a suffix, which would tell the model the outcome."""
+    suffix = _ANY_SUFFIX if known_closed else _CLOSING_SUFFIX
+    title = suffix.sub("", checked_title(shown))
+    return title, Status.CLOSED if title != shown else Status.OPEN
+
+
+def reputation_of(flair: Tag | None) -> int | None:
+    """From 10,000 the text is rounded, and only then does the tooltip hold the number."""
+    exact = exact_number(text_of(flair))
+    return number_in(attribute(flair, "title")) if exact is None else exact
+
+
+def restore_posts(root: Element) -> None:
+    """Leaves each post as its author wrote it, and as a dump has it."""
+    _restore_tex(root)
+    for notice in list(root.iter("aside")):
+        if "post-notice" in notice.get("class", ""):
+            _move_out_of_body(notice)
+    for block in list(root.iter("pre")):
+        etree.strip_tags(block, "span")  # Syntax highlighting.
+    for body in root.xpath(_BODIES):
+        for control in body.xpath(_CONTROLS):
+            control.drop_tree()
+
+
+def _restore_tex(root: Element) -> None:
+    formulas = [script for script in root.iter("script") if script.get("type", "").startswith("math/tex")]
+    if not formulas:
+        return
+    for rendering in root.xpath(_RENDERED_MATHS):
+        rendering.drop_tree()
+    for script in formulas:
+        fence = "$$" if "mode=display" in script.get("type") else "$"
+        script.text = f"{fence}{script.text or ''}{fence}"
+        script.tag = "tex"
+    etree.strip_tags(root, "tex")
+
+
+def _move_out_of_body(notice: Element) -> None:
+    for body in notice.iterancestors():
+        if body.get("itemprop") == "text" or "js-post-body" in body.get("class", ""):
+            wrapper = notice.getparent()
+            notice.drop_tree()
+            notice.tail = None
+            body.addprevious(notice)
+            if wrapper is not body and len(wrapper) == 0 and not (wrapper.text or "").strip():
+                wrapper.drop_tree()
+            return
