@@ -4,9 +4,10 @@ from flask import Flask, Response, jsonify, make_response, render_template, requ
 from werkzeug.exceptions import HTTPException
 
 from cqa_engine.errors import CqaError, StoreError
-from cqa_server import workbench
+from cqa_server import setup_page, workbench
 from cqa_server.channel import MAX_MESSAGE_CHARACTERS, SOCKET_OPTIONS, decline_compression
 from cqa_server.guards import guard
+from cqa_server.live import protocol
 from cqa_server.services import Services
 
 
@@ -19,7 +20,8 @@ def create_app(services: Services) -> Flask:
     app.register_error_handler(HTTPException, lambda error: _explain(error.code, error.description))
     app.register_error_handler(CqaError, lambda error: _explain(400, str(error)))
     app.register_error_handler(StoreError, lambda error: _explain(503, str(error)))
-    app.register_blueprint(workbench.blueprint)
+    for part in (protocol, setup_page, workbench):
+        app.register_blueprint(part.blueprint)
     return app
 
 

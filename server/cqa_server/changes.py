@@ -28,11 +28,14 @@ class Changes:
         for listener in listeners:
             listener(change)
 
-    @contextmanager
-    def subscription(self, listener: Listener) -> Iterator[None]:
+    def subscribe(self, listener: Listener) -> None:
         """The listener runs on the publisher's thread, so it must hand slow work to another."""
         with self._lock:
             self._listeners.append(listener)
+
+    @contextmanager
+    def subscription(self, listener: Listener) -> Iterator[None]:
+        self.subscribe(listener)
         try:
             yield
         finally:

@@ -136,7 +136,6 @@ def socket_route(blueprint: Blueprint, path: str) -> Callable[[Callable[[Channel
     """Like `blueprint.route`, for a handler that takes a Channel and returns when it is done with it."""
 
     def register(handler: Callable[[Channel], None]) -> None:
-        @Sock().route(path, bp=blueprint)
         @wraps(handler)
         def serve(websocket: Server) -> None:
             channel = Channel(websocket)
@@ -144,6 +143,8 @@ def socket_route(blueprint: Blueprint, path: str) -> Callable[[Callable[[Channel
                 handler(channel)
             finally:
                 channel.finish()
+
+        Sock().route(path, bp=blueprint)(serve)
 
     return register
 

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from cqa_engine.files import write_atomically
@@ -9,7 +10,9 @@ from cqa_engine.home import Home
 from cqa_server.credentials import Credentials
 
 DEFAULT_PORT = 8642
+FOLDER = "extension"
 PORT_FILE = "port"
+CONNECTED_FILE = "extension-connected"
 PAIRING_FILE = "pairing.json"
 
 
@@ -24,13 +27,22 @@ def remember_port(home: Home, port: int) -> None:
     write_atomically(home.file(PORT_FILE), str(port).encode())
 
 
+def note_connection(home: Home) -> None:
+    with suppress(OSError):  # A full disk must not keep the extension out.
+        home.file(CONNECTED_FILE).touch()
+
+
+def has_connected(home: Home) -> bool:
+    return home.file(CONNECTED_FILE).exists()
+
+
 def pairing_code(home: Home) -> str:
     return f"{last_port(home)}-{Credentials(home).token}"
 
 
 def paired_folder(home: Home) -> Path:
     """Brings the folder up to date in place, file by file, as a browser may have it loaded."""
-    folder = home.folder("extension")
+    folder = home.folder(FOLDER)
     contents = _extension_files() | {PAIRING_FILE: json.dumps({"code": pairing_code(home)}).encode()}
     for name, content in contents.items():
         path = folder / name

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from flask import current_app
 
+from cqa_engine.announcements import last_change
 from cqa_engine.home import Home
 from cqa_engine.store.database import Store
 from cqa_server.changes import Changes
@@ -28,6 +29,8 @@ class Services:
         self.credentials = Credentials(home)
         self._assessor: Assessor | None = None
         self._assessor_lock = threading.Lock()
+        self._model_versions: dict[str, str] = {}
+        self._last_change = last_change(home)
 
     @property
     def assessor(self) -> "Assessor":
@@ -53,6 +56,24 @@ class Services:
                 self._idle_stores.put_nowait(store)
             except Full:
                 store.close()
+
+    def model_version(self, host: str) -> str:
+        """From now on, a change of this site's model is published."""
+        version = self.assessor.version(host)
+        self._model_versions.setdefault(host, version)
+        return version
+
+    def publish_outside_changes(self) -> None:
+        """Notices what other processes have done since the last call: an import, a retrain, a rollback."""
+        stamp = last_change(self.home)
+        store_changed, self._last_change = stamp != self._last_change, stamp
+        with self.store() as store:
+            hosts = {*store.hosts(), *self._model_versions}
+        for host in hosts:
+            version = self.model_version(host)
+            if store_changed or version != self._model_versions[host]:
+                self._model_versions[host] = version
+                self.changes.publish(host)
 
 
 def current_services() -> Services:

@@ -19,9 +19,9 @@ VERDICT_WORDS = {
 }
 STATUS_WORDS = {Status.ARCHIVED: "Archived", Status.CLOSED: "Closed", Status.DELETED: "Deleted"}
 OUTCOME_WORDS = {
-    Outcome.QUALITY: ("Quality", "Chance of being well received: up-votes, answers, and a good answer soon."),
+    Outcome.QUALITY: ("Quality", "Chance, when posted, of being well received: votes and a good answer soon."),
     Outcome.SATISFIED: ("Satisfaction", "Chance that the asker accepts someone else’s answer."),
-    Outcome.TROUBLE: ("Trouble", "Chance of being closed, deleted or voted below zero."),
+    Outcome.TROUBLE: ("Trouble", "Chance, when posted, of being closed, deleted or voted below zero."),
 }
 
 
@@ -69,7 +69,7 @@ def marks(thread: Thread, assessment: Assessment, verdict: Judgement | None = No
     if question.status != Status.OPEN:
         words = STATUS_WORDS[question.status]
         found.append(Mark(kind="status", label=words, short=words, tone="plain"))
-    elif assessment.attention and not verdict:
+    elif assessment.attention and not (verdict or question.accepted):
         likely = assessment.attention == Attention.LIKELY
         words = "Needs attention" if likely else "May need attention"
         found.append(Mark(kind="attention", label=words, short=words, tone="danger" if likely else "warning"))

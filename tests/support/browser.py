@@ -1,5 +1,6 @@
 """A real Chromium that can reach nothing but this machine."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -56,6 +57,15 @@ def chromium(extension=None, **options):
             yield context
         finally:
             context.close()
+
+
+def granting(folder, copy, *hosts):
+    """A copy of the extension that holds permissions which a headless browser cannot be asked for."""
+    shutil.copytree(folder, copy)
+    manifest = json.loads((copy / "manifest.json").read_text())
+    manifest["host_permissions"] += [f"https://{host}/*" for host in hosts]
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    return copy
 
 
 def open_page(context, url, html):

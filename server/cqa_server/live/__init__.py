@@ -1,0 +1,1 @@
+"""The live path from a browser tab to its badges."""

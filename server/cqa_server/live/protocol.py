@@ -1,0 +1,133 @@
+"""The extension's socket, which carries all of a browser's tabs. docs/server.md lists the messages."""
+
+import secrets
+import time
+from typing import Any
+
+from flask import Blueprint, current_app, request
+
+from cqa_engine.errors import BadInputError
+from cqa_engine.records import Judgement, parse_id
+from cqa_engine.sources.pages import host_of
+from cqa_server.changes import Change
+from cqa_server.channel import MAX_MESSAGE_CHARACTERS, Channel, Message, socket_route
+from cqa_server.guards import EXTENSION_SOCKET
+from cqa_server.live.badges import Badges
+from cqa_server.live.tab import Tab
+from cqa_server.pairing import note_connection
+from cqa_server.services import Services, current_services
+from cqa_server.wording import VERDICT_WORDS
+
+PROTOCOL = 1
+HANDSHAKE_SECONDS = 10
+MAX_TABS = 1000
+MAX_NAME_CHARACTERS = 200
+
+blueprint = Blueprint("live", __name__)
+blueprint.record_once(lambda state: state.app.extensions.update(badges=Badges(state.app.extensions["cqa"])))
+
+
+@socket_route(blueprint, EXTENSION_SOCKET)
+def extension_socket(channel: Channel) -> None:
+    services = current_services()
+    if not _shake_hands(channel, services):
+        return
+    browser = Browser(channel, services, current_app.extensions["badges"])
+    with services.changes.subscription(browser.notice):
+        for message in channel.messages():
+            try:
+                browser.receive(message)
+            except BadInputError as error:
+                tab = message.get("tab")
+                channel.send({"type": "error", "tab": tab if isinstance(tab, str) else None, "message": str(error)})
+
+
+def _shake_hands(channel: Channel, services: Services) -> bool:
+    """Each side proves that it has the token, so pages never go to another program that holds the port."""
+    port, challenge = request.environ["SERVER_PORT"], secrets.token_hex(16)
+    channel.send({"type": "challenge", "nonce": challenge})
+    hello = next(channel.messages(within=HANDSHAKE_SECONDS), {})
+    if not services.credentials.accepts(f"extension {port} {challenge}", hello.get("proof")):
+        channel.refuse("The extension is not paired with this server.")
+        return False
+    if hello.get("protocol") != PROTOCOL:
+        channel.refuse("The extension and the server are of different versions. Reload the extension.")
+        return False
+    note_connection(services.home)
+    channel.send(
+        {
+            "type": "welcome",
+            "proof": services.credentials.key(f"server {port} {hello.get('nonce')}"),
+            "limit": MAX_MESSAGE_CHARACTERS,
+            "verdicts": VERDICT_WORDS,
+        }
+    )
+    return True
+
+
+class Browser:
+    def __init__(self, channel: Channel, services: Services, badges: Badges) -> None:
+        self._channel = channel
+        self._services = services
+        self._badges = badges
+        self._tabs: dict[str, Tab] = {}
+
+    def receive(self, message: Message) -> None:
+        match message["type"]:
+            case "page":
+                self._page(message)
+            case "verdict":
+                self._verdict(message)
+            case "leave":
+                if tab := self._tabs.pop(_tab_name(message), None):
+                    tab.close()
+            case "ticket":
+                self._channel.send({"type": "ticket", "key": self._services.credentials.issue_ticket()})
+            case other:
+                raise BadInputError(f"There is no message of type {other[:MAX_NAME_CHARACTERS]!r}.")
+
+    def notice(self, change: Change) -> None:
+        for tab in list(self._tabs.values()):
+            tab.notice(change)
+
+    def _page(self, message: Message) -> None:
+        name = _tab_name(message)
+        url = _field(message, "url", str, "text")
+        content = _field(message, "content", str, "text")
+        private = _field(message, "private", bool, "true or false")
+        # After a restart, tabs send pages that they loaded long ago. Those must not pass for the present state.
+        seen_at = _field(message, "seen_at", int | float, "a time in seconds")
+        if not seen_at > 0:
+            raise BadInputError('The message\'s "seen_at" must be a time in seconds.')
+        host = host_of(url)
+        if name not in self._tabs:
+            if len(self._tabs) >= MAX_TABS:
+                raise BadInputError(f"A browser gets badges in up to {MAX_TABS:,} tabs at once.")
+            self._tabs[name] = Tab(name, host, private, self._channel, self._badges)
+        tab = self._tabs[name]
+        if (tab.host, tab.private) != (host, private):
+            raise BadInputError("A tab cannot change its site or its privacy. It must leave first.")
+        tab.show(url, content, min(seen_at, time.time()))
+
+    def _verdict(self, message: Message) -> None:
+        tab = self._tabs.get(_tab_name(message))
+        if tab is None:
+            raise BadInputError("A verdict must come from a tab that has sent its page.")
+        question = parse_id(str(_field(message, "question", int | str, "an id")))
+        judgement = message.get("judgement", "")
+        if judgement not in (None, *Judgement):
+            raise BadInputError(f'The message\'s "judgement" must be null or one of: {", ".join(Judgement)}.')
+        tab.judge(question, judgement and Judgement(judgement))
+
+
+def _field(message: Message, name: str, kind: Any, expected: str) -> Any:
+    if not isinstance(message.get(name), kind):
+        raise BadInputError(f'The message\'s "{name}" must be {expected}.')
+    return message[name]
+
+
+def _tab_name(message: Message) -> str:
+    name = _field(message, "tab", str, "text")
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise BadInputError(f"A tab's name may have up to {MAX_NAME_CHARACTERS} characters.")
+    return name
