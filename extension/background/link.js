@@ -1,0 +1,100 @@
+// The one socket to the server, kept open for as long as a tab or the popup wants it.
+
+import { loadPairing, proof } from "./pairing.js";
+
+const PROTOCOL = 1;
+const RETRY_MS = 1500;
+const HANDSHAKE_MS = 15_000;
+const POLICY_VIOLATION = 1008;
+
+/**
+ * @typedef {object} Owner
+ * @property {() => boolean} wanted
+ * @property {(state: LinkState) => void} onState
+ * @property {(message: any) => void} onMessage
+ */
+
+export class Link {
+  /** @type {LinkState} */
+  state = { status: "connecting" };
+  /** @type {WebSocket | null} Set once the server has proved itself. */
+  #socket = null;
+  #limit = 0;
+  #running = false;
+  #owner;
+
+  /** @param {Owner} owner */
+  constructor(owner) {
+    this.#owner = owner;
+  }
+
+  async open() {
+    if (this.#running) return;
+    this.#running = true;
+    try {
+      do {
+        this.#report(await this.#connection());
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      } while (this.#owner.wanted());
+    } finally {
+      this.#running = false;
+      this.state = { status: "connecting" };
+    }
+  }
+
+  /** Drops the message if the link is down. @param {object} message @returns {string | null} Why it was refused. */
+  send(message) {
+    const text = JSON.stringify(message);
+    if (this.#socket && text.length > this.#limit) {
+      return `This page is too large: the limit is ${this.#limit.toLocaleString("en")} characters.`;
+    }
+    this.#socket?.send(text);
+    return null;
+  }
+
+  /** @returns {Promise<LinkState>} How it ended. */
+  async #connection() {
+    const pairing = await loadPairing();
+    if (!pairing) return { status: "unpaired" };
+    const { port, token } = pairing;
+    const address = `127.0.0.1:${port}/extension/socket`;
+    try {
+      // Browsers delay sockets that have failed before, by up to a minute. A plain request has no such penalty.
+      await fetch(`http://${address}`, { mode: "no-cors", signal: AbortSignal.timeout(HANDSHAKE_MS) });
+    } catch {
+      return { status: "down", port };
+    }
+
+    const nonce = crypto.randomUUID();
+    const expected = await proof(token, `server ${port} ${nonce}`);
+    const socket = new WebSocket(`ws://${address}`);
+    const deadline = setTimeout(() => socket.close(), HANDSHAKE_MS);
+    socket.onmessage = async ({ data }) => {
+      const message = JSON.parse(data);
+      if (this.#socket === socket) {
+        this.#owner.onMessage(message);
+      } else if (message.type === "challenge") {
+        const answer = await proof(token, `extension ${port} ${message.nonce}`);
+        socket.send(JSON.stringify({ type: "hello", protocol: PROTOCOL, nonce, proof: answer }));
+      } else if (message.type === "welcome" && message.proof === expected) {
+        clearTimeout(deadline);
+        this.#socket = socket;
+        this.#limit = message.limit;
+        this.#report({ status: "up", port, verdicts: message.verdicts });
+      } else {
+        socket.close();
+      }
+    };
+    const { code, reason } = await new Promise((resolve) => (socket.onclose = resolve));
+    clearTimeout(deadline);
+    this.#socket = null;
+    return code === POLICY_VIOLATION ? { status: "refused", port, reason } : { status: "down", port };
+  }
+
+  /** @param {LinkState} state */
+  #report(state) {
+    if (JSON.stringify(state) === JSON.stringify(this.state)) return;
+    this.state = state;
+    this.#owner.onState(state);
+  }
+}

@@ -1,0 +1,77 @@
+// Relays between tabs and the server. The browser may stop this script at any moment; tabs then connect again.
+
+import { Link } from "./link.js";
+import { patternFor, syncSites } from "./sites.js";
+
+const KEEP_ALIVE_MS = 20_000;
+
+/** @type {Map<string, chrome.runtime.Port>} By a name that is never reused, so no reply can reach another page. */
+const ports = new Map();
+
+const link = new Link({
+  wanted: () => ports.size > 0,
+  onState(state) {
+    for (const port of ports.values()) tell(port, { type: "link", state });
+    chrome.action.setBadgeText({ text: state.status === "up" ? "" : "off" });
+  },
+  onMessage(message) {
+    if (message.type === "ticket") {
+      chrome.tabs.create({ url: `http://127.0.0.1:${link.state.port}/?key=${message.key}` });
+    }
+    const port = ports.get(message.tab);
+    if (port) tell(port, message);
+  },
+});
+
+/** @param {chrome.runtime.Port} port @param {ToTab} message */
+function tell(port, message) {
+  try {
+    port.postMessage(message);
+  } catch {
+    // The tab has just gone, and its disconnection is on the way.
+  }
+}
+
+/**
+ * The site and the window's privacy come from the browser, never from the page.
+ * @param {string} tab @param {chrome.runtime.Port} port @param {FromTab} message
+ */
+function relay(tab, port, message) {
+  const { url = "", tab: sender } = port.sender ?? {};
+  if (message.type === "verdict") {
+    link.send({ type: "verdict", tab, question: message.question, judgement: message.judgement });
+  } else if (new URL(message.url).origin === new URL(url).origin) {
+    const problem = link.send({ ...message, type: "page", tab, private: sender?.incognito ?? true });
+    if (problem) tell(port, { type: "error", message: problem });
+  }
+}
+
+chrome.runtime.onConnect.addListener((port) => {
+  const name = crypto.randomUUID();
+  const fromPopup = port.sender?.url?.startsWith(chrome.runtime.getURL("popup/"));
+  ports.set(name, port);
+  port.onMessage.addListener((message) => (fromPopup ? link.send({ type: "ticket" }) : relay(name, port, message)));
+  port.onDisconnect.addListener(() => {
+    void chrome.runtime.lastError; // Set when the page went into the back-forward cache, and logged unless read.
+    ports.delete(name);
+    link.send({ type: "leave", tab: name });
+  });
+  tell(port, { type: "link", state: link.state });
+  link.open();
+});
+
+// Both browsers stop a background script after 30 seconds without a call like this one.
+setInterval(() => ports.size > 0 && chrome.runtime.getPlatformInfo(), KEEP_ALIVE_MS);
+
+chrome.runtime.onInstalled.addListener(() => {
+  syncSites();
+  link.open(); // Lets the server's set-up page know that it worked.
+});
+chrome.permissions.onAdded.addListener(syncSites);
+chrome.permissions.onRemoved.addListener(({ origins = [] }) => {
+  syncSites();
+  for (const { sender } of ports.values()) {
+    const disabled = sender?.url && origins.includes(patternFor(sender.url));
+    if (disabled && sender.tab?.id) chrome.tabs.sendMessage(sender.tab.id, "stop");
+  }
+});

@@ -1,0 +1,59 @@
+// The port and token of the server. They are kept where no content script can read them.
+
+/** @typedef {{port: number, token: string}} Pairing */
+
+/** @param {unknown} code @returns {Pairing | null} */
+function parseCode(code) {
+  const parts = /^(\d{1,5})-([0-9a-f]{32})$/.exec(String(code).trim());
+  return parts && Number(parts[1]) <= 65535 ? { port: Number(parts[1]), token: parts[2] } : null;
+}
+
+/** @template T @param {IDBRequest<T>} request @returns {Promise<T>} */
+function outcome(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+/** Unlike chrome.storage, the extension's IndexedDB is closed to content scripts. */
+async function settings() {
+  const opening = indexedDB.open("cqa");
+  opening.onupgradeneeded = () => opening.result.createObjectStore("settings");
+  const database = await outcome(opening);
+  const store = database.transaction("settings", "readwrite").objectStore("settings");
+  database.close(); // It waits for the transaction.
+  return store;
+}
+
+/** The code that `cqa extension` put in the folder. A store package has none. @returns {Promise<string | null>} */
+export async function folderCode() {
+  try {
+    const file = await fetch(chrome.runtime.getURL("pairing.json"), { cache: "no-store" });
+    return (await file.json()).code;
+  } catch {
+    return null;
+  }
+}
+
+/** Read again for each attempt, as `cqa serve` rewrites the folder's code when its port changes. */
+export async function loadPairing() {
+  return parseCode((await folderCode()) ?? (await outcome((await settings()).get("code"))));
+}
+
+/** @param {string} code @returns {Promise<boolean>} Whether it has the form of a code. */
+export async function saveCode(code) {
+  if (!parseCode(code)) return false;
+  await outcome((await settings()).put(code, "code"));
+  return true;
+}
+
+/** Proves knowledge of the token without showing it. @param {string} token @param {string} purpose */
+export async function proof(token, purpose) {
+  const bytes = new TextEncoder();
+  const key = await crypto.subtle.importKey("raw", bytes.encode(token), { name: "HMAC", hash: "SHA-256" }, false, [
+    "sign",
+  ]);
+  const signature = new Uint8Array(await crypto.subtle.sign("HMAC", key, bytes.encode(purpose)));
+  return Array.from(signature, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

@@ -1,0 +1,45 @@
+// Running on the sites that the user has enabled. The browser's granted permissions are the only record of them.
+
+const SCRIPT_ID = "enabled-sites";
+const [builtIn] = /** @type {{matches: string[], exclude_matches: string[], js: string[]}[]} */ (
+  chrome.runtime.getManifest().content_scripts
+);
+
+let syncing = Promise.resolve();
+
+/** One at a time, as two registrations under one id would clash. */
+export function syncSites() {
+  syncing = syncing.then(register).catch(console.error);
+}
+
+async function register() {
+  const { origins = [] } = await chrome.permissions.getAll();
+  // A grant for every site, which the browser's settings allow, enables none: each is chosen in the popup.
+  const enabled = origins.filter((origin) => /^https?:\/\/[^*]+\/\*$/.test(origin));
+  await chrome.scripting.unregisterContentScripts();
+  if (enabled.length > 0) {
+    const script = { id: SCRIPT_ID, matches: enabled, excludeMatches: builtIn.exclude_matches, js: builtIn.js };
+    await chrome.scripting.registerContentScripts([{ ...script, runAt: "document_end" }]);
+  }
+  // Browsers run content scripts only in pages loaded from now on.
+  const open = await chrome.tabs.query({ url: [...builtIn.matches, ...enabled], status: "complete" });
+  const excluded = new Set((await chrome.tabs.query({ url: builtIn.exclude_matches })).map((tab) => tab.id));
+  for (const { id } of open) {
+    if (id !== undefined && !excluded.has(id)) startIn(id).catch(() => {}); // A discarded tab, or an error page.
+  }
+}
+
+/** @param {number} tabId */
+async function startIn(tabId) {
+  try {
+    await chrome.tabs.sendMessage(tabId, "start");
+  } catch {
+    await chrome.scripting.executeScript({ target: { tabId }, files: builtIn.js });
+  }
+}
+
+/** The match pattern for a page's host and no other. @param {string} url */
+export function patternFor(url) {
+  const { protocol, hostname } = new URL(url);
+  return `${protocol}//${hostname}/*`;
+}

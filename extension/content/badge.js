@@ -1,0 +1,115 @@
+// One badge: a line of marks, which opens a panel.
+
+const PANEL_GAP = 6;
+
+class Badge {
+  host = make("span", { "data-cqa-badge": "" });
+  #frame = make("div", { class: "badge" });
+  #summary = make("button", { class: "summary", "aria-haspopup": "dialog", "aria-expanded": "false" });
+  #offset = { x: 0, y: 0 };
+  /** @type {Worded | null} */
+  #question = null;
+  /** @type {Panel | null} Exists only while the user has it open, so a page's script cannot open it for them. */
+  #panel = null;
+  #newPanel;
+
+  /** @param {Slot} slot @param {() => Panel} newPanel */
+  constructor(slot, newPanel) {
+    this.slot = slot;
+    this.#newPanel = newPanel;
+    // Inline and important, because a site's rule for its children would otherwise win.
+    const box = { position: "absolute", inset: "auto", display: "block", width: "max-content", margin: "0" };
+    for (const [name, value] of Object.entries(box)) this.host.style.setProperty(name, value, "important");
+    this.#frame.classList.toggle("row", slot.id !== null);
+    this.#frame.append(this.#summary);
+    this.host.attachShadow({ mode: "open" }).append(make("style", {}, BADGE_STYLES), this.#frame);
+
+    this.#summary.addEventListener("click", (event) => this.#panel || this.#open(event));
+    // Keys and clicks meant for the badge must not set off the site's shortcuts, or open the row.
+    for (const type of ["keydown", "keypress", "keyup", "click"]) {
+      this.host.addEventListener(type, (event) => event.stopPropagation());
+    }
+    slot.parent.append(this.host);
+  }
+
+  /** @param {Worded} question */
+  show(question) {
+    if (question === this.#question) return;
+    this.#question = question;
+    const compact = this.slot.id !== null;
+    const marks = question.marks.map(({ kind, tone, label, short }) =>
+      make("span", { class: `mark ${kind} ${tone}` }, compact ? short : label),
+    );
+    if (marks.length === 0) marks.push(make("span", { class: "mark quality plain" }, "No forecast"));
+    const spoken = question.marks.map((mark) => mark.label).join(". ") || "No forecast";
+    this.#summary.title = `${spoken}. Open for the reasons.`;
+    this.#summary.replaceChildren(...marks.flatMap((mark) => [mark, " "]), make("span", { class: "chevron" }));
+    this.#panel?.show(question);
+    this.host.dataset.state = "ready";
+    this.host.dataset.model = question.model;
+  }
+
+  /** In place of any figure. @param {Problem} problem */
+  showProblem({ message, unrecognised }) {
+    this.#question = null;
+    this.#panel?.element.hidePopover();
+    const words = unrecognised ? "cqa-assistant: layout not recognised" : "cqa-assistant: no forecast";
+    this.#summary.title = message;
+    this.#summary.replaceChildren(make("span", { class: "mark" }, words));
+    this.host.dataset.state = unrecognised ? "unrecognised" : "error";
+  }
+
+  /** @param {string} text */
+  say(text) {
+    this.#panel?.say(text);
+  }
+
+  /** @param {Theme} theme */
+  setTheme({ dark, contrast }) {
+    this.#frame.classList.toggle("dark", dark);
+    this.#frame.classList.toggle("contrast", contrast);
+  }
+
+  /** @param {number} x @param {number} y */
+  moveBy(x, y) {
+    if (Math.abs(x) < 1 && Math.abs(y) < 1) return;
+    this.#offset = { x: this.#offset.x + Math.round(x), y: this.#offset.y + Math.round(y) };
+    this.host.style.translate = `${this.#offset.x}px ${this.#offset.y}px`;
+  }
+
+  /** @param {MouseEvent} event */
+  #open(event) {
+    if (!event.isTrusted || !this.#question) return;
+    event.preventDefault();
+    const panel = (this.#panel = this.#newPanel());
+    panel.show(this.#question);
+    this.#frame.append(panel.element);
+    // From now on the browser closes it: on this button, on Escape, or on a click elsewhere.
+    /** @type {HTMLButtonElement} */ (this.#summary).popoverTargetElement = panel.element;
+    panel.element.addEventListener("toggle", () => {
+      if (panel.element.matches(":popover-open")) return;
+      panel.element.remove();
+      this.#panel = null;
+      this.#summary.setAttribute("aria-expanded", "false");
+    });
+    this.#summary.setAttribute("aria-expanded", "true");
+    panel.element.showPopover();
+    this.#position(panel.element);
+    panel.element.focus({ preventScroll: true });
+  }
+
+  /** Below the badge, unless there is room only above. @param {HTMLElement} panel */
+  #position(panel) {
+    const badge = this.host.getBoundingClientRect();
+    const { offsetWidth: width, offsetHeight: height } = panel;
+    const above = badge.bottom + PANEL_GAP + height > innerHeight && badge.top > height + PANEL_GAP;
+    panel.style.left = `${scrollX + Math.max(badge.right - width, PANEL_GAP)}px`;
+    panel.style.top = `${scrollY + (above ? badge.top - height - PANEL_GAP : badge.bottom + PANEL_GAP)}px`;
+  }
+}
+
+/** For sites that do not name their theme: light text means a dark page. @param {Element} sample @returns {Theme} */
+function themeAround(sample) {
+  const [red, green, blue] = (getComputedStyle(sample).color.match(/[\d.]+/g) ?? []).map(Number);
+  return { dark: red + green + blue > 3 * 140, contrast: matchMedia("(prefers-contrast: more)").matches };
+}

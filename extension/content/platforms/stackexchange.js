@@ -1,0 +1,110 @@
+// Stack Overflow and the rest of the Stack Exchange network.
+
+/** @type {Platform} */
+const stackExchange = (() => {
+  const QUESTION_PATH = /^\/questions\/\d+/;
+  const LIST_PATH = /^\/(questions|unanswered)(\/tagged\/.*|\/)?$/;
+  const ROWS = ".js-post-summary, .s-post-summary[data-post-id]";
+  const MANY_LINKS = 10;
+
+  /** @type {Trimming} */
+  const TRIMMING = {
+    posts: ".js-post-body",
+    // Share links hold the reader's id, and the rest show the reader's votes, flags and advertisements.
+    without:
+      ".js-post-menu, .post-menu, .js-share-link, .comment-actions, .comments-link, .js-post-issue, .s-popover, " +
+      ".js-zone-container, .bottom-notice, .s-avatar, .user-gravatar32, .snippet-result, " +
+      "[class^='MathJax'], .mjx-chtml",
+    // "5 mins ago" ticks, and would make the page look changed.
+    emptied: ".relativetime, .relativetime-clean, time[datetime]",
+    attributes: ["data-questionid", "data-answerid", "data-post-id", "data-post-type-id", "data-value"],
+  };
+
+  /** On the line that says when it was asked, or else astride the rule beneath that. @type {Spot[]} */
+  const STRIP_SPOTS = [
+    (area, badge) => ({ x: area.right - badge.width, y: area.top + (area.height - badge.height) / 2 - 6 }),
+    (area, badge) => ({ x: area.left, y: area.bottom - badge.height / 2 }),
+  ];
+  /** In the row's top padding, which is the only place that is always free. @type {Spot[]} */
+  const ROW_SPOTS = [(area, badge) => ({ x: area.right - badge.width - 12, y: area.top + 1 })];
+
+  function questionParts() {
+    const header = document.querySelector("#question-header");
+    const question = document.querySelector("#question");
+    const dates = header?.nextElementSibling;
+    return header && dates && question ? { header, dates, question } : null;
+  }
+
+  function questionExcerpt() {
+    const parts = questionParts();
+    if (!parts) return LIST_PATH.test(location.pathname) ? linksExcerpt() : schemaOrgExcerpt();
+    const { header, dates, question } = parts;
+    const write = (/** @type {Element} */ part) => excerptOf(part, TRIMMING);
+    const answers = document.querySelectorAll("#answers-header, #answers .answer");
+    const top = dates.contains(question) ? [header, dates] : [header, dates, question];
+    return `<div>${top.map(write).join("")}<div id="answers">${Array.from(answers, write).join("")}</div></div>`;
+  }
+
+  function questionLinks() {
+    const links = document.querySelectorAll("a[href^='/questions/']");
+    const paths = Array.from(links, (link) => QUESTION_PATH.exec(link.getAttribute("href") ?? "")?.[0]);
+    return [...new Set(paths.filter((path) => path !== undefined))];
+  }
+
+  /** From which the server can tell a list that it does not know from a page that is no list. */
+  function linksExcerpt() {
+    return `<div>${questionLinks().map((path) => `<a href="${path}"></a>`).join("")}</div>`;
+  }
+
+  /** @returns {Slot[]} */
+  function rowSlots() {
+    return [...document.querySelectorAll(ROWS)].flatMap((row) => {
+      const id = row.getAttribute("data-post-id") ?? /^question-summary-(\d+)$/.exec(row.id)?.[1];
+      return id ? [{ id, parent: row, area: row, spots: ROW_SPOTS }] : [];
+    });
+  }
+
+  /** @returns {Slot[]} */
+  function slots() {
+    const parts = questionParts();
+    if (parts) return [{ id: null, parent: parts.header, area: parts.dates, spots: STRIP_SPOTS }];
+    const onQuestion = QUESTION_PATH.test(location.pathname);
+    const rows = onQuestion ? [] : rowSlots();
+    if (rows.length > 0) return rows;
+    const onList = LIST_PATH.test(location.pathname) && questionLinks().length > MANY_LINKS;
+    const heading = describedHeading() ?? document.querySelector("h1");
+    return (onQuestion || onList) && heading ? [slotByHeading(heading)] : [];
+  }
+
+  return {
+    // The manifest is the one list of the network's hosts.
+    applies: () =>
+      Boolean(
+        chrome.runtime
+          .getManifest()
+          .content_scripts?.[0].matches?.some((match) => `.${location.hostname}/*`.endsWith(match.split("//*")[1])),
+      ),
+    address() {
+      const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+      const isErrorPage = load?.responseStatus >= 400;
+      const isPrivateTeam = location.pathname.startsWith("/c/");
+      return isErrorPage || isPrivateTeam ? null : (QUESTION_PATH.exec(location.pathname)?.[0] ?? location.pathname);
+    },
+    slots,
+    reader() {
+      const readQuestion = whenChanged(questionExcerpt);
+      const read = new WeakSet();
+      return (found) => {
+        if (found[0].id === null) return readQuestion();
+        const rows = found.map((slot) => slot.area).filter((row) => !read.has(row));
+        for (const row of rows) read.add(row);
+        return rows.length > 0 ? [`<div>${rows.map((row) => excerptOf(row, TRIMMING)).join("")}</div>`] : [];
+      };
+    },
+    theme() {
+      const has = (/** @type {string} */ name) => document.body.classList.contains(`theme-${name}`);
+      const dark = has("dark") || (has("system") && matchMedia("(prefers-color-scheme: dark)").matches);
+      return { dark, contrast: has("highcontrast") };
+    },
+  };
+})();

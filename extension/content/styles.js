@@ -1,0 +1,80 @@
+// Inside each badge's shadow root, where the site's rules cannot reach. The typeface is the site's.
+
+const BADGE_STYLES = `
+:host { font-style: normal; letter-spacing: normal; text-align: start; text-transform: none; }
+.badge {
+  --text: #232629; --muted: #5b636b; --line: #d6d9dc; --surface: #fff; --link: #155ca2; --outline: transparent;
+  --plain: #3b4045; --plain-fill: #f1f2f3; --good: #0e5a39; --good-fill: #e1f4ea;
+  --warning: #6a4b00; --warning-fill: #fcf0cf; --danger: #9c2121; --danger-fill: #fce6e6;
+  color-scheme: light; direction: ltr; font-size: 12px; font-weight: 400; line-height: 1.4;
+}
+.dark {
+  --text: #f1f2f3; --muted: #b4bac0; --line: #4d5156; --surface: #2d2f31; --link: #9ccaf5;
+  --plain: #dfe2e5; --plain-fill: #3b3e41; --good: #aee6c7; --good-fill: #1d4633;
+  --warning: #f6dd9a; --warning-fill: #524216; --danger: #fbc4c4; --danger-fill: #622626;
+  color-scheme: dark;
+}
+.contrast { --outline: currentColor; --muted: var(--text); --line: var(--text); --plain: var(--text); }
+.contrast:not(.dark) { --text: #000; --good: #06402a; --warning: #4a3400; --danger: #771010; }
+.contrast.dark { --text: #fff; --surface: #000; --plain-fill: #1c1c1c; --good: #d5f7e4; --danger: #ffe1e1; }
+
+* { box-sizing: border-box; }
+button { margin: 0; padding: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }
+:focus-visible { outline: 2px solid var(--link); outline-offset: 1px; }
+h2, p, ul { margin: 0; padding: 0; font: inherit; }
+
+.summary { display: flex; gap: 4px; align-items: center; border-radius: 4px; white-space: nowrap; }
+.mark {
+  padding: 0 7px; border: 1px solid var(--outline); border-radius: 4px; line-height: 22px;
+  background: var(--plain-fill); color: var(--plain);
+}
+.mark.good { background: var(--good-fill); color: var(--good); }
+.mark.warning { background: var(--warning-fill); color: var(--warning); }
+.mark.danger { background: var(--danger-fill); color: var(--danger); font-weight: 600; }
+.mark.verdict, .mark.status { border-color: var(--line); font-weight: 600; }
+.summary:hover .mark { border-color: currentColor; }
+.chevron { width: 6px; height: 6px; margin: -3px 4px 0 5px; border: solid var(--muted); border-width: 0 1.5px 1.5px 0; rotate: 45deg; }
+.badge:has(:popover-open) .chevron { margin-top: 3px; rotate: 225deg; }
+
+.row .summary { gap: 0; font-size: 11px; }
+.row .mark { padding: 0 4px; border-radius: 3px; line-height: 13px; }
+.row .mark:is(.quality, .satisfied) { border-color: transparent; background: none; }
+.row .mark.plain:is(.quality, .satisfied) { color: var(--muted); }
+.row .mark.quality + .mark { padding-left: 0; }
+.row .mark.quality + .mark::before { content: "·" / ""; margin-right: 5px; color: var(--muted); }
+.row .summary:hover .mark:is(.quality, .satisfied) { color: var(--link); }
+.row .chevron { display: none; }
+
+.panel {
+  position: absolute; inset: auto; width: min(380px, 100vw - 16px); margin: 0; padding: 0;
+  border: 1px solid var(--line); border-radius: 8px; background: var(--surface); color: var(--text);
+  box-shadow: 0 2px 6px #0000000f, 0 8px 24px #00000021; font-size: 13px; white-space: normal; overflow-wrap: anywhere;
+}
+.panel:focus-visible { outline: none; }
+.outcome, .basis, .verdicts { padding: 10px 14px; }
+.outcome + .outcome, .basis, .verdicts { border-top: 1px solid var(--line); }
+.outcome h2 { display: flex; gap: 10px; align-items: center; font-weight: 600; }
+.outcome h2 > :first-child { margin-right: auto; }
+.figure { min-width: 2.3em; text-align: end; font-variant-numeric: tabular-nums; }
+.meter { width: 96px; height: 6px; border-radius: 3px; outline: 1px solid var(--outline); background: var(--plain-fill); overflow: hidden; }
+.meter > * { display: block; height: 100%; background: var(--muted); }
+.note, .basis { color: var(--muted); font-size: 12px; }
+.outcome li { display: flex; gap: 8px; margin-top: 4px; }
+.direction { flex: 0 0 3.3em; color: var(--muted); font-size: 12px; line-height: 18px; }
+.notice { margin-top: 4px; color: var(--warning); }
+
+.choices { display: flex; flex-wrap: wrap; gap: 6px; }
+.choices button { flex: auto; padding: 4px 6px; border: 1px solid var(--line); border-radius: 6px; font-size: 12px; }
+.choices button:hover { background: var(--plain-fill); }
+.choices [aria-pressed="true"], .choices [aria-pressed="true"]:hover { border-color: var(--text); background: var(--text); color: var(--surface); }
+.choices kbd { margin-left: 5px; font: inherit; opacity: 0.75; }
+.saving { display: flex; justify-content: space-between; gap: 8px; margin-top: 6px; }
+.undo { flex: none; color: var(--link); text-decoration: underline; }
+
+@media (forced-colors: active) {
+  .meter { outline-color: CanvasText; }
+  .meter > * { background: CanvasText; forced-color-adjust: none; }
+  .choices [aria-pressed="true"] { border-width: 3px; }
+}
+@media print { .badge { display: none; } }
+`;

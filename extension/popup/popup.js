@@ -1,0 +1,71 @@
+// The toolbar popup: the link to the server, pairing, and enabling the current site.
+
+import { folderCode, saveCode } from "../background/pairing.js";
+import { patternFor } from "../background/sites.js";
+
+const STATUS_WORDS = {
+  connecting: "Connecting…",
+  up: "Connected",
+  down: "Server off",
+  unpaired: "Not paired",
+  refused: "Refused",
+};
+const REFRESH_MS = 500;
+
+const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
+const site = tab?.url?.startsWith("http") ? new URL(tab.url) : null;
+const permission = { origins: site ? [patternFor(site.href)] : [] };
+const takesCode = !(await folderCode());
+const background = chrome.runtime.connect();
+let connected = false;
+
+/** @param {LinkState} state */
+function showLink({ status, reason }) {
+  connected = status === "up";
+  byId("status").textContent = STATUS_WORDS[status];
+  byId("up").hidden = !connected;
+  byId("down").hidden = status !== "down";
+  // Also while the server is down: it may have moved to another port, which the code holds.
+  byId("pairing").hidden = !takesCode || connected || status === "connecting";
+  const advice = takesCode ? "" : " Load the folder that “cqa extension” prints.";
+  byId("refusal").textContent = reason ? reason + advice : "";
+  showSite();
+}
+
+/** @param {PageReport | null} report */
+function describe(report) {
+  if (!report) return "Badges work on Discourse forums, and on sites that mark their questions up as schema.org QAPage.";
+  if (!connected) return "";
+  if (report.problem) return report.problem;
+  if (report.badges === 0) return "No question was recognised on this page.";
+  return report.badges === 1 ? "This page has a badge." : `This page has ${report.badges} badges.`;
+}
+
+async function showSite() {
+  if (!site || tab.id === undefined) return;
+  const { origins = [] } = await chrome.permissions.getAll();
+  const chosen = origins.includes(permission.origins[0]);
+  /** @type {PageReport | null} */
+  const report = await chrome.tabs.sendMessage(tab.id, "report").catch(() => null);
+  const enabled = chosen || (await chrome.permissions.contains(permission));
+  byId("enable").hidden = enabled;
+  byId("disable").hidden = !chosen;
+  byId("page").textContent = enabled && !report ? "This page is not read." : describe(enabled ? report : null);
+  byId("site").hidden = !byId("page").textContent && !chosen;
+}
+
+background.onMessage.addListener((/** @type {ToTab} */ message) => message.type === "link" && showLink(message.state));
+setInterval(showSite, REFRESH_MS);
+
+byId("enable").textContent = `Enable on ${site?.hostname}`;
+byId("disable").textContent = `Turn off on ${site?.hostname}`;
+// The browser's prompt can close this popup, so the background script does the rest once it is granted.
+byId("enable").addEventListener("click", () => chrome.permissions.request(permission));
+byId("disable").addEventListener("click", () => chrome.permissions.remove(permission));
+byId("queue").addEventListener("click", () => background.postMessage("open the queue"));
+byId("pairing").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const saved = await saveCode(/** @type {HTMLInputElement} */ (byId("code")).value);
+  byId("refusal").textContent = saved ? "" : "That is not a pairing code. One starts with a port, such as “8642-”.";
+});

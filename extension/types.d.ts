@@ -1,0 +1,89 @@
+// Shapes shared by the extension's scripts. Only the type checker reads this file.
+
+interface Mark {
+  kind: "verdict" | "status" | "attention" | "quality" | "satisfied";
+  label: string;
+  short: string;
+  tone: "good" | "plain" | "warning" | "danger";
+}
+
+interface ExplainedOutcome {
+  name: string;
+  chance: number | null;
+  figure: string;
+  note: string;
+  reasons: { text: string; raises: boolean }[];
+}
+
+/** A question as the server words it. */
+interface Worded {
+  id: number | string;
+  marks: Mark[];
+  outcomes: ExplainedOutcome[];
+  basis: string;
+  notice: string | null;
+  verdict: string | null;
+  model: string;
+}
+
+interface LinkState {
+  status: "connecting" | "up" | "down" | "unpaired" | "refused";
+  port?: number;
+  reason?: string;
+  /** The words for each verdict, once the link is up. */
+  verdicts?: Record<string, string>;
+}
+
+interface Problem {
+  message: string;
+  unrecognised?: boolean;
+}
+
+type ToTab =
+  | { type: "link"; state: LinkState }
+  | { type: "badges"; questions: Worded[] }
+  | { type: "read"; questions: number }
+  | { type: "judged"; question: number | string; problem: string | null }
+  | ({ type: "error" } & Problem);
+
+type FromTab =
+  | { type: "page"; url: string; content: string; seen_at: number }
+  | { type: "verdict"; question: number | string; judgement: string | null };
+
+interface PageReport {
+  badges: number;
+  problem: string | null;
+}
+
+/** A badge's top left corner in the viewport, given its area and its own size. */
+type Spot = (area: DOMRect, badge: DOMRect) => { x: number; y: number };
+
+/** Where one badge goes. */
+interface Slot {
+  /** A list row's question, or null for the question that the whole page is about. */
+  id: string | null;
+  /** The badge becomes its last child, which decides its place in the reading order. */
+  parent: Element;
+  area: Element;
+  /** In order of preference. */
+  spots: Spot[];
+}
+
+interface Theme {
+  dark: boolean;
+  contrast: boolean;
+}
+
+/** Gives what the server has not been sent yet. It is called again whenever the page changes. */
+type Reader = (slots: Slot[]) => string[] | Promise<string[]>;
+
+interface Platform {
+  applies(): boolean;
+  /** Changes when in-page navigation shows something else. Null where nothing may be read. */
+  address(): string | null;
+  slots(): Slot[];
+  reader(): Reader;
+  /** Whether its reader asks the site, and so gives the present state however long the page has been open. */
+  readsAfresh?: boolean;
+  theme?(): Theme;
+}
