@@ -54,6 +54,7 @@ class History:
     sightings: Sightings
     comment_author: Indexes
     comment_created: Floats
+    periods: list[tuple[float, float]]  # Of which the store holds every post.
 
     @cached_property
     def due(self) -> Floats:
@@ -148,6 +149,13 @@ class History:
     def settled(self) -> Flags:
         seen = self.sightings
         return self.any_sighting(self.telling & (seen.seen_at >= self.due[seen.post]))
+
+    def covers(self, starts: Floats, ends: Floats) -> Flags:
+        """Whether the store holds every post from each start to its end."""
+        covered = np.zeros(len(starts), bool)
+        for since, until in self.periods:
+            covered |= (since <= starts) & (ends <= until)
+        return covered
 
     def sum_per_post(self, posts: Indexes, values: Floats | None = None) -> Floats:
         return np.bincount(posts, values, minlength=len(self.question)).astype(float)

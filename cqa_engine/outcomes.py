@@ -78,7 +78,9 @@ def outcomes_of(history: History) -> Outcomes:
 def _fairly_sampled(history: History) -> Flags:
     seen = history.sightings
     age = seen.seen_at - history.created[seen.post]
-    gathered = np.isin(seen.origin, [Origin.HISTORY, Origin.FOLLOW])
+    # Following also fetches old questions, for their askers' records or because they were bumped.
+    swept = history.covers(history.created, history.created)[seen.post]
+    gathered = (seen.origin == Origin.HISTORY) | ((seen.origin == Origin.FOLLOW) & swept)
     opened = seen.origin == Origin.PAGE
     met_by_chance = history.any_sighting(gathered | (opened & (age <= FRESH)))
     revisited = history.any_sighting(opened & (age >= HORIZON) & (age <= 2 * HORIZON))

@@ -79,7 +79,8 @@ def asker_features(ledger: Ledger, threads: Sequence[Thread]) -> Columns:
     shown = np.array([thread.early_reputation for thread in threads], float) - 1
     shown -= LINKING_BONUS * (shown >= LINKING_BONUS)
     rebuilt = np.where(known, ledger.points(*at), np.nan)
-    joined, _ = ledger.signed_up(askers)
+    # Without a date of signing up, the first post is the best guess.
+    joined = np.fmin(ledger.signed_up(askers)[0], np.where(known, moments - record["record_days_active"] * DAY, np.nan))
     return {
         **{name: np.where(known, values, np.nan) for name, values in record.items()},
         **{name: np.where(complete, values, np.nan) for name, values in recent.items()},
@@ -103,7 +104,7 @@ def asker_record(store: Store, host: str, thread: Thread) -> AskerRecord | None:
     asker, site, (moment,) = thread.question.asker, store.site_id(host), posting_moments([thread])
     if asker is None:
         return None
-    features = asker_features(Ledger(store, site, load_history(store, site, users=[asker], before=moment)), [thread])
+    features = asker_features(Ledger(store, site, load_history(store, site, users={asker: float(moment)})), [thread])
     record = {name.removeprefix("record_"): float(values[0]) for name, values in features.items()}
     if np.isnan(record["questions"]):
         return None

@@ -15,7 +15,7 @@ from cqa_engine.timelines import Floats
 WINDOW = 500
 # Rates move in steps, so that the questions of one fortnight share the work.
 STEP = 14 * DAY
-TARGETS = ("quality", "satisfied", "trouble", "up_votes")
+TARGETS = ("quality", "satisfied", "trouble")
 NAMES = [f"climate_{target}_{part}" for target in TARGETS for part in ("total", "count")]
 
 Tally = tuple[float, ...]
@@ -23,7 +23,7 @@ Tally = tuple[float, ...]
 
 def tally(outcomes: Outcomes) -> Tally:
     fair = outcomes[outcomes.fair]
-    values = (is_high(quality_levels(fair)), fair.satisfied, fair.trouble, np.log1p(np.maximum(fair.up_votes, 0)))
+    values = (is_high(quality_levels(fair)), fair.satisfied, fair.trouble)
     return tuple(float(part) for column in values for part in (np.nansum(column), (~np.isnan(column)).sum()))
 
 
@@ -35,5 +35,5 @@ def climate_features(
     arrivals = arrivals_before(store, site, cuts, WINDOW)
     ids = [arrival.question for arrival in arrivals]
     ends = np.searchsorted([arrival.created for arrival in arrivals], cuts)
-    tallies = np.array([tally_of(ids[max(0, end - WINDOW) : end]) for end in ends])
+    tallies = np.array([tally_of(tuple(ids[max(0, end - WINDOW) : end])) for end in ends])
     return columns_of(NAMES, tallies[cut_of_moment])

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -84,3 +85,17 @@ class Encoder:
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vector = self._session.run(None, inputs)[0][0].mean(axis=0)
         return vector / np.linalg.norm(vector)
+
+
+def load_encoder(home: Home) -> Encoder | None:
+    """None if it has not been downloaded. A damaged one is removed, so that it is downloaded again."""
+    if not has_encoder(home):
+        return None
+    try:
+        return Encoder(home)
+    except ImportError:
+        raise
+    except Exception as error:  # Neither library has a base class for its errors.
+        log.warning("Removing the encoder, which is damaged (%s).", error)
+        shutil.rmtree(encoder_folder(home), ignore_errors=True)
+        return None

@@ -8,13 +8,13 @@ from scipy import sparse
 
 from cqa_engine.features.asker import asker_features, posting_moments
 from cqa_engine.features.climate import Tally, climate_features
-from cqa_engine.features.columns import Columns, columns_of
+from cqa_engine.features.columns import Columns, columns_of, hidden, joined, taken
 from cqa_engine.features.crowd import crowd_features
 from cqa_engine.features.encoder import DIMENSIONS, Encoder
 from cqa_engine.features.ledger import Ledger
 from cqa_engine.features.prose import Prose, plain, prose_of
 from cqa_engine.features.text import BodyStyle, TitleStyle, body_style, title_style
-from cqa_engine.features.words import bag_of_words, terms
+from cqa_engine.features.words import bag_of_words
 from cqa_engine.records import Id, Question, Thread
 from cqa_engine.store.readings import Readings
 from cqa_engine.timelines import Flags, Floats, Indexes
@@ -43,11 +43,26 @@ class Facts:
 
     def __getitem__(self, rows: Indexes | Flags | slice) -> "Facts":
         return Facts(
-            {name: values[rows] for name, values in self.columns.items()},
+            taken(self.columns, rows),
             *(
                 part[rows]
                 for part in (self.created, self.askers, self.topics, self.words, self.meaning, self.title_meaning)
             ),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Facts"]) -> "Facts":
+        def join(name: str) -> np.ndarray:
+            return np.concatenate([getattr(part, name) for part in parts])
+
+        return cls(
+            joined([part.columns for part in parts]),
+            join("created"),
+            join("askers"),
+            join("topics"),
+            sparse.vstack([part.words for part in parts], "csr"),
+            join("meaning"),
+            join("title_meaning"),
         )
 
     @property
@@ -60,10 +75,7 @@ class Facts:
 
     def without(self, prefixes: tuple[str, ...], rows: Flags) -> "Facts":
         """The same, with these rows' columns of some groups unknown."""
-        hidden = {
-            name: np.where(rows, np.nan, self.columns[name]) for name in self.columns if name.startswith(prefixes)
-        }
-        return replace(self, columns=self.columns | hidden)
+        return replace(self, columns=hidden(self.columns, prefixes, rows))
 
     def without_meaning(self, rows: Flags) -> "Facts":
         kept = ~rows[:, None]
@@ -106,8 +118,9 @@ class FactFinder:
             askers=np.array([question.asker for question in questions], object),
             topics=np.array([question.tags[0] if question.tags else "" for question in questions], object),
             words=bag_of_words(
-                terms(title, body.text or plain(question.excerpt or ""), question.tags or ())
-                for question, title, body in zip(questions, titles, bodies, strict=True)
+                titles,
+                [question.tags or () for question in questions],
+                [body.text or plain(question.excerpt or "") for question, body in zip(questions, bodies, strict=True)],
             ),
             meaning=meaning,
             title_meaning=title_meaning,

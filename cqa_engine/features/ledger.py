@@ -10,7 +10,7 @@ from cqa_engine.outcomes import outcomes_of
 from cqa_engine.records import DAY, Id
 from cqa_engine.store.database import Store
 from cqa_engine.store.history import numbers_of
-from cqa_engine.store.surroundings import covered_periods, sign_ups
+from cqa_engine.store.surroundings import sign_ups
 from cqa_engine.threads import (
     POINTS_FOR_ACCEPTED_ANSWER,
     POINTS_FOR_ACCEPTING,
@@ -28,7 +28,6 @@ GRACE = DAY
 class Ledger:
     def __init__(self, store: Store, site: int | None, history: History) -> None:
         self.history = history
-        self._periods = covered_periods(store, site)
         self._sign_ups = sign_ups(store, site, history.users)
         self.outcomes = outcomes_of(history)
 
@@ -91,7 +90,4 @@ class Ledger:
 
     def is_complete(self, moments: Floats) -> Flags:
         """Whether the store holds everything that led up to each moment."""
-        complete = np.zeros(len(moments), bool)
-        for since, until in self._periods:
-            complete |= (since + LONG_ENOUGH <= moments) & (moments <= until + GRACE)
-        return complete
+        return self.history.covers(moments - LONG_ENOUGH, moments - GRACE)

@@ -15,7 +15,7 @@ from cqa_engine.features.ledger import Ledger
 from cqa_engine.features.prose import WORD, plain, prose_of
 from cqa_engine.features.text import punctuation_density, space_density, typo_density
 from cqa_engine.history import HORIZON, NOBODY
-from cqa_engine.records import DAY, HOUR, Answer, Status, Thread
+from cqa_engine.records import DAY, HOUR, Answer, Id, Status, Thread
 from cqa_engine.timelines import Floats
 
 PLEASED = re.compile(
@@ -29,9 +29,9 @@ MOST_ANSWERS_READ = 10
 
 class Activity(NamedTuple):
     thread_answers: float
-    thread_own_answers: float
     thread_score: float
     thread_closed: float
+    thread_own_answers: float
     thread_comments: float
     thread_asker_comments: float
     thread_answer_comments: float
@@ -39,6 +39,10 @@ class Activity(NamedTuple):
     thread_asker_pleased: float
     thread_asker_stuck: float
     thread_asker_last_word: float
+
+
+# A list row gives the first three of those and nothing of the answers.
+UNSEEN_IN_LISTS = (*Activity._fields[3:], "answers_", "answerers_")
 
 
 class Answers(NamedTuple):
@@ -76,10 +80,26 @@ def answers_by_others(thread: Thread) -> list[Answer]:
     return sorted(others, key=lambda answer: (-(answer.score or 0), answer.created or 0))
 
 
+def participants(threads: Sequence[Thread]) -> dict[Id, float]:
+    """Whose records the features need, and up to when."""
+    needed: dict[Id, float] = {}
+    for thread, asked in zip(threads, posting_moments(threads).tolist(), strict=True):
+        answerers = [(answer.author, asked) for answer in thread.answers]
+        for user, moment in [(thread.question.asker, _within_horizon(asked, thread.seen_at)), *answerers]:
+            if user is not None:
+                needed[user] = max(moment, needed.get(user, moment))
+    return needed
+
+
+def _within_horizon(asked: float, moment: float) -> float:
+    return min(max(moment, asked), asked + HORIZON)
+
+
 def thread_features(ledger: Ledger, threads: Sequence[Thread], moments: Floats) -> Columns:
     """The threads hold only what was there at their moments."""
     others = [answers_by_others(thread) for thread in threads]
     asked = posting_moments(threads)
+    moments = np.array(list(map(_within_horizon, asked.tolist(), moments.tolist())))
     undated = [thread.question.created is None for thread in threads]
     activity = [_activity(*row) for row in zip(threads, others, strict=True)]
     answers = [_answers(*row) for row in zip(threads, others, asked.tolist(), moments.tolist(), strict=True)]
@@ -89,10 +109,8 @@ def thread_features(ledger: Ledger, threads: Sequence[Thread], moments: Floats) 
     return {
         **columns,
         **_answerers(ledger, others, asked),
-        "thread_age_hours": np.where(undated, np.nan, np.clip(moments - asked, 0, HORIZON) / HOUR),
-        "thread_asker_stayed_hours": np.where(
-            ledger.is_complete(moments) & (askers != NOBODY), np.minimum(since_asking, HORIZON / HOUR), np.nan
-        ),
+        "thread_age_hours": np.where(undated, np.nan, (moments - asked) / HOUR),
+        "thread_asker_stayed_hours": np.where(ledger.is_complete(moments) & (askers != NOBODY), since_asking, np.nan),
     }
 
 
@@ -102,8 +120,8 @@ def _activity(thread: Thread, others: Sequence[Answer]) -> Activity:
     answers = max(len(others), (question.answer_count or 0) - own_answers)
     score = math.nan if question.score is None else question.score
     closed = question.status >= Status.CLOSED
-    if answers and not others:  # A list row counts answers, and shows neither them nor comments.
-        return Activity(answers, math.nan, score, closed, *[math.nan] * 7)
+    if answers and not others:
+        return Activity(answers, score, closed, *[math.nan] * 8)
     on_answers = {answer.id for answer in others}
     comments = sorted(thread.comments, key=lambda comment: comment.created)
     own = [comment for comment in comments if question.asker is not None and comment.author == question.asker]
@@ -157,7 +175,7 @@ def _answers(thread: Thread, others: Sequence[Answer], asked: float, moment: flo
         top.score or 0,
         min(hours, default=math.nan),
         math.nan if top.created is None else hours[0],
-        min(moment - asked, HORIZON) / HOUR - min(max(hours, default=math.nan), HORIZON / HOUR),
+        max((moment - asked) / HOUR - max(hours, default=math.nan), 0),
         *text,
     )
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 from filelock import FileLock
@@ -58,6 +58,16 @@ class Store:
                 yield connection
         except sqlite3.OperationalError as error:
             raise StoreError(f"Cannot write to the store {self.path}: {error}.") from error
+
+    @contextmanager
+    def without_waiting(self) -> Iterator[None]:
+        """For writes that can be done without: they are dropped if another process is writing, or the disk is full."""
+        self.db.conn.execute("PRAGMA busy_timeout = 0")
+        try:
+            with suppress(StoreError):
+                yield
+        finally:
+            self.db.conn.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, repeat
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from cqa_engine.timelines import Floats, Indexes
 LISTED = "(SELECT value FROM json_each(:ids))"
 
 
-def rows_for(store: Store, sql: str, site: int | None, ids: Iterable[Id], **parameters: Any) -> list[Any]:
+def rows_for(store: Store, sql: str, site: int | None, ids: Iterable[Any], **parameters: Any) -> list[Any]:
     """Run a query in which :site is the site and LISTED is the ids."""
     return store.rows(sql, {"site": site, "ids": json.dumps(list(ids)), **parameters})
 
@@ -25,27 +26,32 @@ def load_history(
     site: int | None,
     *,
     questions: Collection[Id] = (),
-    users: Collection[Id] = (),
-    before: float = np.inf,
+    users: Mapping[Id, float] = MappingProxyType({}),
     with_followed: bool = True,
 ) -> History:
-    """These questions' threads, and all that these users posted before a moment."""
+    """These questions' threads, and all that each of these users posted before a moment of their own."""
     origins = [origin for origin in Origin if with_followed or origin != Origin.FOLLOW]
     allowed = f"origin IN ({', '.join(str(int(origin)) for origin in origins)})"
     visible = (
-        "1" if with_followed else f"EXISTS (SELECT 1 FROM sightings WHERE site = :site AND post = id AND {allowed})"
+        "1" if with_followed else f"EXISTS (SELECT 1 FROM sightings WHERE site = :site AND post = p.id AND {allowed})"
     )
 
-    def posts(columns: str, table: str, key: str, ids: Iterable[Id], condition: str = "1") -> list[Any]:
-        sql = f"SELECT {columns} FROM {table} WHERE site = :site AND {key} IN {LISTED} AND {condition}"
-        return rows_for(store, sql, site, ids, before=before)
+    def listed(columns: str, table: str, key: str, ids: Iterable[Id], condition: str = "1") -> list[Any]:
+        sql = f"SELECT {columns} FROM {table} AS p WHERE site = :site AND {key} IN {LISTED} AND {condition}"
+        return rows_for(store, sql, site, ids)
 
-    earlier = f"created < :before AND {visible}"
+    def by_users(columns: str, table: str, key: str, condition: str = "1") -> list[Any]:
+        sql = f"""WITH wanted (user, before) AS MATERIALIZED
+                      (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(:ids))
+                  SELECT {columns} FROM wanted CROSS JOIN {table} AS p
+                  ON site = :site AND {key} = user AND created < before WHERE {condition}"""
+        return rows_for(store, sql, site, users.items())
+
     answer_columns = "id, author, created, votes_seen, question"
-    asked = {*questions, *(id_ for (id_,) in posts("id", "questions", "asker", users, earlier))}
-    received = posts(answer_columns, "answers", "question", asked, visible)
-    given = posts(answer_columns, "answers", "author", users, earlier)
-    question_rows = posts(
+    asked = {*questions, *(id_ for (id_,) in by_users("id", "questions", "asker", visible))}
+    received = listed(answer_columns, "answers", "question", asked, visible)
+    given = by_users(answer_columns, "answers", "author", visible)
+    question_rows = listed(
         "id, asker, created, votes_seen, can_accept", "questions", "id", asked.union(row[4] for row in given)
     )
     numbers = {row[0]: number for number, row in enumerate(question_rows)}
@@ -60,7 +66,7 @@ def load_history(
     dated_accepts = np.full(len(numbers), np.inf)
     accepts = votes[votes[:, 4] > 0]
     np.minimum.at(dated_accepts, accepts[:, 0].astype(int), accepts[:, 1])
-    commenters, commented = _columns(posts("author, created", "comments", "author", users, "created < :before"), 2)
+    commenters, commented = _columns(by_users("author, created", "comments", "author"), 2)
     count = len(question_rows)
     return History(
         posts=numbers,
@@ -76,11 +82,23 @@ def load_history(
         sightings=_sightings(store, site, numbers, allowed),
         comment_author=numbers_of(commenters, people),
         comment_created=_floats(commented),
+        periods=_covered_periods(store, site),
     )
 
 
 def numbers_of(ids: Sequence[Id | None], numbers: Mapping[Any, int]) -> Indexes:
     return np.fromiter(map(numbers.get, ids, repeat(NOBODY)), int, len(ids))
+
+
+def _covered_periods(store: Store, site: int | None) -> list[tuple[float, float]]:
+    """The periods of which every post is stored, joined where they touch."""
+    periods: list[tuple[float, float]] = []
+    for since, until in store.rows("SELECT since, until FROM coverage WHERE site = ? ORDER BY since", [site]):
+        if periods and since <= periods[-1][1]:
+            periods[-1] = (periods[-1][0], max(until, periods[-1][1]))
+        else:
+            periods.append((since, until))
+    return periods
 
 
 def _numbered(

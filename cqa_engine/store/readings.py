@@ -1,6 +1,7 @@
 """Keeping what slow readers made of a question's text, so that it is worked out once."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -17,6 +18,7 @@ class Readings:
     store: Store
     site: int | None
     remember: bool
+    hurried: bool = False  # A badge must not queue behind an import.
     progress: Progress = silent
 
     def read(
@@ -38,7 +40,8 @@ class Readings:
             rows = missing[start : start + BATCH]
             values.update(zip((digests[row] for row in rows), work_out(rows), strict=True))
             if self.remember and self.site is not None:
-                with self.store.writing() as connection:
+                patience = self.store.without_waiting() if self.hurried else nullcontext()
+                with patience, self.store.writing() as connection:
                     connection.executemany(
                         # A question that was forgotten meanwhile must stay forgotten.
                         "INSERT OR IGNORE INTO readings SELECT site, id, ?, ? FROM questions WHERE site = ? AND id = ?",

@@ -39,18 +39,26 @@ def arrivals_before(store: Store, site: int | None, moments: Floats, count: int)
     return list(reversed(found.values()))
 
 
-def covered_periods(store: Store, site: int | None) -> list[tuple[float, float]]:
-    """The periods of which every post is stored, joined where they touch."""
-    periods: list[tuple[float, float]] = []
-    for since, until in store.rows("SELECT since, until FROM coverage WHERE site = ? ORDER BY since", [site]):
-        if periods and since <= periods[-1][1]:
-            periods[-1] = (periods[-1][0], max(until, periods[-1][1]))
-        else:
-            periods.append((since, until))
-    return periods
-
-
 def sign_ups(store: Store, site: int | None, users: Collection[Id]) -> dict[Id | None, tuple[float | None, int | None]]:
     """When each user joined, and their network account."""
     sql = f"SELECT id, created, account FROM users WHERE site = :site AND id IN {LISTED}"
     return {user: (created, account) for user, created, account in rows_for(store, sql, site, users)}
+
+
+def sighting_stamp(store: Store, site: int | None, questions: Collection[Id]) -> tuple[int, float | None]:
+    """A stamp that changes whenever one of these questions is seen again."""
+    sql = f"SELECT count(*), max(seen_at) FROM sightings WHERE site = :site AND post IN {LISTED}"
+    return rows_for(store, sql, site, questions)[0]
+
+
+def question_count(store: Store, site: int | None) -> int:
+    return store.rows("SELECT count(*) FROM questions WHERE site = ?", [site])[0][0]
+
+
+def latest_titles(store: Store, site: int, most: int) -> list[tuple[Id, float | None, str | None]]:
+    return store.rows(
+        """SELECT id, created, (SELECT title FROM revisions WHERE site = :site AND post = questions.id
+                                AND title IS NOT NULL ORDER BY last_seen DESC LIMIT 1)
+           FROM questions WHERE site = :site ORDER BY created DESC LIMIT :most""",
+        {"site": site, "most": most},
+    )

@@ -1,0 +1,109 @@
+"""Training as on an earlier day, and predicting every question that came after."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TextIO
+
+import numpy as np
+
+from cqa_engine.errors import CqaError
+from cqa_engine.evaluation.metrics import Figures, figures
+from cqa_engine.features.asker import posting_moments
+from cqa_engine.features.columns import Columns, joined
+from cqa_engine.features.encoder import Encoder
+from cqa_engine.models.forecasting import Tallies, outlook
+from cqa_engine.models.model import Model, Target
+from cqa_engine.models.retraining import train_as_of
+from cqa_engine.models.starter import starter_unseen
+from cqa_engine.models.training import MEASURED
+from cqa_engine.moments import iso_day
+from cqa_engine.outcomes import is_high, load_outcomes, quality_levels
+from cqa_engine.progress import Progress, silent
+from cqa_engine.records import Id
+from cqa_engine.replay import as_of, midnight_after
+from cqa_engine.store.database import Store
+from cqa_engine.store.history import load_history, numbers_of
+from cqa_engine.store.readings import Readings
+from cqa_engine.store.threads import first_threads
+from cqa_engine.store.training import questions_from, trains_on_followed
+from cqa_engine.timelines import Flags
+
+TARGETS = [*MEASURED, Target.SATISFIED_LIVE]
+BATCH = 5000
+
+
+@dataclass(frozen=True)
+class Backtest:
+    ids: list[Id]
+    chances: Columns
+    truths: Columns  # NaN where a question is not fit to be scored.
+    first_time: Flags
+
+    def figures(self, rows: Flags | slice = slice(None)) -> dict[str, Figures]:
+        measured = {target: figures(self.truths[target][rows], self.chances[target][rows]) for target in self.chances}
+        return {target: found for target, found in measured.items() if found}
+
+    def write_csv(self, file: TextIO) -> None:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["question_id", *self.chances])
+        for id_, *chances in zip(self.ids, *self.chances.values(), strict=True):
+            writer.writerow([id_, *("" if np.isnan(chance) else f"{chance:.6f}" for chance in chances)])
+
+
+def model_as_of(
+    store: Store, host: str, day: float, encoder: Encoder | None, *, starter_only: bool, progress: Progress = silent
+) -> tuple[Model, str]:
+    """The model that would have served from that day, and a sentence on which it is."""
+    told = ""
+    if not starter_only:
+        result = train_as_of(store, host, encoder, until=day, progress=progress)
+        if result.model and result.installed:
+            return (
+                result.model,
+                f"Trained on {result.model.card.trained_on[0].questions:,} questions labelled by {iso_day(day)}.",
+            )
+        told = f"{result.message} "
+    model = starter_unseen(host, since=day)
+    return model, f"{told}Using {model.card.name}, which has not seen these questions."
+
+
+def later_questions(store: Store, host: str, day: float) -> list[Id]:
+    ids = questions_from(store, store.require_site(host), day)
+    if not ids:
+        raise CqaError(f"{host} has no stored questions from {iso_day(day)} on. Choose an earlier day.")
+    return ids
+
+
+def backtest(
+    store: Store, host: str, ids: Sequence[Id], model: Model, encoder: Encoder | None, progress: Progress = silent
+) -> Backtest:
+    """Chances at posting, and for SATISFIED_LIVE at the first UTC midnight."""
+    site, tallies = store.require_site(host), Tallies()
+    readings = Readings(store, site, remember=True, progress=progress)
+    batches = []
+    for start in range(0, len(ids), BATCH):
+        progress("Predicting", start, len(ids))
+        batch = ids[start : start + BATCH]
+        threads, history = first_threads(store, host, batch), load_history(store, site, questions=batch)
+        midnights = midnight_after(posting_moments(threads))
+        threads = as_of(history, threads, midnights)
+        seen = outlook(model, host, threads, readings, encoder, tallies)
+        columns: Columns = {
+            target: np.where(
+                [target.label in silent for silent in seen.abstentions], np.nan, seen.forecast.chance(target)
+            )
+            for target in TARGETS
+        }
+        accepted = np.array([thread.question.accepted for thread in threads])
+        # Without dated votes, nothing tells which threads were still open at midnight, or how they were voted.
+        dated = history.votes_seen[numbers_of(batch, history.posts)] >= midnights
+        batches.append(columns | {"live": dated & ~accepted, "first_time": seen.facts.columns["record_questions"] == 0})
+    said = joined(batches)
+    outcomes = load_outcomes(store, site, ids, with_followed=trains_on_followed(store, site))
+    truths = {name: np.where(outcomes.fair, getattr(outcomes, name), np.nan) for name in ("satisfied", "trouble")}
+    truths["quality"] = np.full(len(ids), np.nan)
+    truths["quality"][outcomes.fair] = is_high(quality_levels(outcomes[outcomes.fair]))
+    truths[Target.QUALITY_MRLP] = truths["quality"]
+    truths[Target.SATISFIED_LIVE] = np.where(said["live"], truths["satisfied"], np.nan)
+    return Backtest(list(ids), {target: said[target] for target in TARGETS}, truths, said["first_time"].astype(bool))

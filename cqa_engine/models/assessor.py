@@ -1,0 +1,183 @@
+"""The entrance to the models: chances, reasons and marks for any threads of any site."""
+
+import logging
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from threading import Lock
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from cqa_engine.assessment import Assessment, Outcome, Reason
+from cqa_engine.features.columns import Columns
+from cqa_engine.features.encoder import Encoder, has_encoder, load_encoder
+from cqa_engine.home import Home
+from cqa_engine.models.bands import attention
+from cqa_engine.models.card import Card
+from cqa_engine.models.forecasting import Outlook, Tallies, outlook
+from cqa_engine.models.model import Forecast, Model, Target
+from cqa_engine.models.reasons import reasons_for
+from cqa_engine.models.shelf import Shelf
+from cqa_engine.models.similarity import SimilarityFinder
+from cqa_engine.models.starter import starter
+from cqa_engine.records import Answer, Id, Question, Thread
+from cqa_engine.store.database import Store
+from cqa_engine.store.readings import Readings
+from cqa_engine.timelines import Floats
+
+MODELS_IN_MEMORY = 4
+A_DAY_AT_MOST = ("thread_age_hours", "thread_asker_stayed_hours", "answers_idle_hours")
+
+log = logging.getLogger(__name__)
+
+
+class Assessor:
+    """One per process. Threads may share it."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._shelf = Shelf(home)
+        self._tallies = Tallies()
+        self._similarity = SimilarityFinder()
+        self._loading = Lock()
+        self._loaded = lru_cache(MODELS_IN_MEMORY)(self._load)
+        self._encoder: Encoder | None = None
+        # Spreading one question's small products over cores costs more than it saves.
+        threadpool_limits(1, "blas")
+
+    def version(self, host: str) -> str:
+        """Changes whenever the same thread could get another assessment from the same store."""
+        return self._stamp(host) + ("" if has_encoder(self._home) else " without encoder")
+
+    def card(self, host: str) -> Card:
+        return self._model(host)[0].card
+
+    def notice(self, host: str) -> str | None:
+        """Why the site's newest model is not in use, if it is not."""
+        return self._model(host)[1]
+
+    def warm(self) -> None:
+        """Load now what the first badge would wait for."""
+        question = Question(1, "Is it ready?", 0, body="<p>It should be.</p>")
+        with Store(self._home) as store:
+            self.assess(store, "", [Thread(question, 0, [Answer(2, 1, 0, body="<p>Yes.</p>")])])
+
+    def similar(self, store: Store, host: str, thread: Thread, limit: int = 5) -> list[tuple[Id, float]]:
+        """The most similar earlier questions, with their similarity from 0 to 1."""
+        return self._similarity.find(store, host, thread, self._encoder_if_there(), limit)
+
+    def assess(
+        self, store: Store, host: str, threads: Sequence[Thread], now: float = 0, *, remember: bool = False
+    ) -> list[Assessment]:
+        """Nothing is written unless `remember`, which keeps what was made of stored questions' text."""
+        if not threads:
+            return []
+        version, (model, _) = self.version(host), self._model(host)
+        readings = Readings(store, store.site_id(host), remember, hurried=True)
+        return _assessments(
+            model, version, threads, outlook(model, host, threads, readings, self._encoder_if_there(), self._tallies)
+        )
+
+    def _stamp(self, host: str) -> str:
+        for path in self._shelf.files(host):
+            with suppress(FileNotFoundError):  # Rolled back this instant.
+                return f"{path.stem} {path.stat().st_mtime_ns:x}"
+        return starter().card.name
+
+    def _model(self, host: str) -> tuple[Model, str | None]:
+        with self._loading:
+            stamp = self._stamp(host)
+            return (starter(), None) if stamp == starter().card.name else self._loaded(host, stamp)
+
+    def _load(self, host: str, stamp: str) -> tuple[Model, str | None]:
+        model, notice = self._shelf.current(host)
+        if notice:
+            log.warning("%s: %s", host, notice)
+        return model or starter(), notice
+
+    def _encoder_if_there(self) -> Encoder | None:
+        with self._loading:
+            self._encoder = self._encoder or load_encoder(self._home)
+            return self._encoder
+
+
+def _assessments(model: Model, version: str, threads: Sequence[Thread], seen: Outlook) -> list[Assessment]:
+    forecast = seen.forecast
+    chances = {target: forecast.chance(target) for target in Target}
+    solved = np.where(seen.threads["thread_answers"] > 0, _solved(forecast, seen.threads), 0)
+    values = _rows(forecast.seen[-1])
+    explained = {outcome: _explanation(forecast, outcome, chances) for outcome in Outcome}
+    has_meaning = seen.facts.has_meaning
+    assessments = []
+    for row, (thread, abstentions) in enumerate(zip(threads, seen.abstentions, strict=True)):
+
+        def told(target: Target, chance: Floats | None = None, row: int = row) -> float | None:
+            value = float((chances[target] if chance is None else chance)[row])
+            return None if target.label in seen.abstentions[row] or math.isnan(value) else value
+
+        reasons: dict[Outcome, list[Reason]] = {
+            outcome: reasons_for(
+                outcome, parts[row], values[row], raised=raised[row], own_history=model.card.site_share > 0.4
+            )
+            for outcome, (parts, raised) in explained.items()
+            if outcome not in abstentions
+        }
+        asked = values[row]["record_questions"]
+        basis = {
+            "title": True,
+            "body": thread.question.body is not None,
+            "similar questions": has_meaning[row],
+            "the asker's record": not math.isnan(asked),
+            "this site's history": model.card.site is not None,
+        }
+        if math.isnan(asked) and not math.isnan(values[row]["points"]):
+            basis["the asker's reputation"] = True
+        if values[row]["thread_answers"] > 0:
+            basis["the answers"] = bool(thread.answers)
+        assessments.append(
+            Assessment(
+                question=thread.question.id,
+                model=version,
+                site_share=model.card.site_share,
+                quality=told(Target.QUALITY),
+                quality_mrlp=told(Target.QUALITY_MRLP),
+                satisfied=told(Target.SATISFIED),
+                trouble=told(Target.TROUBLE),
+                satisfied_live=told(Target.SATISFIED_LIVE),
+                solved=told(Target.SATISFIED_LIVE, solved),
+                expected_up_votes=float(chances[Target.UP_VOTES][row]),
+                attention=attention(model.card.bands, told(Target.TROUBLE)),
+                first_time_asker=False if asked > 0 else True if values[row]["complete"] else None,
+                reasons=reasons,
+                abstentions={Outcome(outcome): why for outcome, why in abstentions.items()},
+                rests_on=[part for part, known in basis.items() if known],
+                lacks=[part for part, known in basis.items() if not known],
+            )
+        )
+    return assessments
+
+
+def _solved(forecast: Forecast, threads: Columns) -> Floats:
+    """The live chance for a usual asker and a young thread: those that never accept still get solutions."""
+    usual = np.full(len(threads["thread_answers"]), Target.SATISFIED.link(forecast.levels[Target.SATISFIED].rate))
+    young = {name: np.minimum(threads[name], 24) for name in A_DAY_AT_MOST}
+    return forecast.with_threads(young | {"posting_log_odds": usual}).chance(Target.SATISFIED_LIVE)
+
+
+def _explanation(
+    forecast: Forecast, outcome: Outcome, chances: dict[Target, Floats]
+) -> tuple[list[dict[str, float]], list[bool]]:
+    """Each row's contributions, and whether its chance is above the site's usual rate."""
+    target = Target(outcome)
+    parts, chance = forecast.contributions(target), chances[target]
+    if outcome is Outcome.SATISFIED:
+        chance = chances[Target.SATISFIED_LIVE]
+        for name, part in forecast.contributions(Target.SATISFIED_LIVE).items():
+            parts[name] = parts.get(name, 0) + part
+    return _rows(parts), (chance > forecast.levels[target].rate).tolist()
+
+
+def _rows(columns: Columns) -> list[dict[str, float]]:
+    return [dict(zip(columns, row, strict=True)) for row in np.array(list(columns.values())).T.tolist()]

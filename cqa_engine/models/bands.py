@@ -1,0 +1,40 @@
+"""When a question gets the "needs attention" mark: thresholds that met a goal for precision on held-out history."""
+
+import numpy as np
+
+from cqa_engine.assessment import Attention
+from cqa_engine.models.card import Band
+from cqa_engine.timelines import Floats
+
+LIKELY_PRECISION = 0.5
+MAYBE_PRECISION = 0.25
+# A mark is of no use unless marked questions are this many times as often in trouble as questions at large.
+LEAST_LIFT = 2.0
+FEWEST_FLAGGED = 15
+
+
+def attention_bands(truth: Floats, chance: Floats) -> dict[str, Band]:
+    known = ~np.isnan(truth + chance)
+    order = np.argsort(-chance[known], kind="stable")
+    troubled, said = truth[known][order], chance[known][order]
+    if not troubled.any():
+        return {}
+    flagged = np.arange(1, len(said) + 1)
+    hits = np.cumsum(troubled)
+    precision = hits / flagged
+    # One standard error is taken off, as the best of many thresholds is partly luck.
+    assured = precision - np.sqrt(precision * (1 - precision) / flagged)
+    possible = (flagged >= FEWEST_FLAGGED) & np.append(said[1:] < said[:-1], True)
+    useful = min(LEAST_LIFT * troubled.mean(), (1 + troubled.mean()) / 2)
+    bands: dict[str, Band] = {}
+    for band, goal in ((Attention.LIKELY, LIKELY_PRECISION), (Attention.MAYBE, MAYBE_PRECISION)):
+        reached = np.flatnonzero(possible & (assured >= max(goal, useful)))
+        if len(reached) and not any(earlier.flagged > reached[-1] for earlier in bands.values()):
+            last = reached[-1]
+            bands[band] = Band(float(said[last]), float(precision[last]), float(hits[last] / hits[-1]), int(last + 1))
+    return bands
+
+
+def attention(bands: dict[str, Band], trouble: float | None) -> Attention | None:
+    reached = (band for band in Attention if band in bands and trouble is not None and trouble >= bands[band].threshold)
+    return next(reached, None)

@@ -1,0 +1,180 @@
+"""A site's labelled history, as a model on a given day could have learnt from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from cqa_engine.features.asker import posting_moments
+from cqa_engine.features.climate import Tally, tally
+from cqa_engine.features.columns import Columns, hidden, joined
+from cqa_engine.features.encoder import Encoder
+from cqa_engine.features.facts import FactFinder, Facts, as_list_row
+from cqa_engine.features.ledger import Ledger
+from cqa_engine.features.thread import UNSEEN_IN_LISTS, participants, thread_features
+from cqa_engine.history import HORIZON
+from cqa_engine.models.labels import labels_of
+from cqa_engine.progress import Progress, silent
+from cqa_engine.records import Id, Thread
+from cqa_engine.replay import as_of, midnight_after
+from cqa_engine.store.database import Store
+from cqa_engine.store.history import load_history, numbers_of
+from cqa_engine.store.readings import Readings
+from cqa_engine.store.threads import first_threads
+from cqa_engine.store.training import sampled_questions, trains_on_followed, verdicts_before
+from cqa_engine.timelines import Flags, Indexes
+
+# Older questions still count as their askers' history.
+MOST_QUESTIONS = 40_000
+# The share of questions that are also learnt as a page or a list would show them, with parts missing.
+THINNED_SHARE = 0.4
+LATER_DAYS = (1, 2, 4, 8, 16, 28)
+LATER_SHARE = 0.4
+MOST_REPLAYED = 12_000
+RECORD = ("record_",)
+RECENCY = ("recent_",)
+SIGN_UP = ("member_", "crowd_account_")
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Each site's questions in order of time."""
+
+    ids: list[Id]
+    sites: np.ndarray
+    facts: Facts
+    labels: Columns
+    fair: Flags
+    judged: Flags
+    silent_topics: list[str]
+    thinned: Facts  # Some of the questions again, with parts missing.
+    thinned_from: Indexes
+    live: Columns  # Threads at a midnight when nothing was accepted yet.
+    live_from: Indexes
+    live_whole: Flags  # At the first midnight, with nothing hidden.
+
+    @property
+    def labelled(self) -> Flags:
+        return self.fair | self.judged
+
+    @classmethod
+    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+        starts = np.cumsum([0, *(len(part.ids) for part in parts)])
+        return cls(
+            ids=[id_ for part in parts for id_ in part.ids],
+            sites=np.concatenate([part.sites for part in parts]),
+            facts=Facts.joined([part.facts for part in parts]),
+            labels=joined([part.labels for part in parts]),
+            fair=np.concatenate([part.fair for part in parts]),
+            judged=np.concatenate([part.judged for part in parts]),
+            silent_topics=[],
+            thinned=Facts.joined([part.thinned for part in parts]),
+            thinned_from=np.concatenate(
+                [part.thinned_from + start for part, start in zip(parts, starts, strict=False)]
+            ),
+            live=joined([part.live for part in parts]),
+            live_from=np.concatenate([part.live_from + start for part, start in zip(parts, starts, strict=False)]),
+            live_whole=np.concatenate([part.live_whole for part in parts]),
+        )
+
+
+def gather_examples(
+    store: Store,
+    host: str,
+    encoder: Encoder | None,
+    *,
+    until: float = np.inf,
+    most: int = MOST_QUESTIONS,
+    thinned_share: float = THINNED_SHARE,
+    progress: Progress = silent,
+) -> Examples:
+    progress("Reading history", 0, None)
+    site = store.require_site(host)
+    with store.snapshot():
+        verdicts = verdicts_before(store, site, until)
+        threads = first_threads(
+            store, host, list(dict.fromkeys([*sampled_questions(store, site, until, most), *verdicts]))
+        )
+        threads = [threads[row] for row in np.argsort(posting_moments(threads), kind="stable")]
+        ids = [thread.question.id for thread in threads]
+        users = participants(threads)
+        history = load_history(store, site, questions=ids, users=users, with_followed=trains_on_followed(store, site))
+        ledger = Ledger(store, site, history)
+    posts = numbers_of(ids, history.posts)
+    outcomes = ledger.outcomes[posts]
+    outcomes = replace(outcomes, fair=outcomes.fair & (outcomes.created + HORIZON <= until))
+    row_of = {id_: row for row, id_ in enumerate(ids)}
+
+    @cache
+    def tally_of(window: Sequence[Id]) -> Tally:
+        return tally(outcomes[np.array([row_of[id_] for id_ in window if id_ in row_of], int)])
+
+    finder = FactFinder(Readings(store, site, remember=True, progress=progress), encoder, ledger, tally_of)
+    facts = finder.facts(threads)
+    labels, quiet = labels_of(outcomes, facts.topics, [verdicts.get(id_) for id_ in ids])
+    random = np.random.default_rng(0)
+    thinned_from = np.flatnonzero(random.random(len(ids)) < thinned_share)
+    progress("Replaying threads", 0, None)
+    dated = (history.votes_seen >= history.due)[posts] & ~np.isnan(labels["satisfied"])
+    live, live_from, live_whole = _live_rows(ledger, threads, np.flatnonzero(dated)[-MOST_REPLAYED:], random)
+    return Examples(
+        ids=ids,
+        sites=np.full(len(ids), host, object),
+        facts=facts,
+        labels=labels,
+        fair=outcomes.fair,
+        judged=np.array([id_ in verdicts for id_ in ids], bool),
+        silent_topics=quiet,
+        thinned=_thinned(finder, [threads[row] for row in thinned_from], random),
+        thinned_from=thinned_from,
+        live=live,
+        live_from=live_from,
+        live_whole=live_whole,
+    )
+
+
+def _thinned(finder: FactFinder, threads: Sequence[Thread], random: np.random.Generator) -> Facts:
+    """The questions with what a list row, an empty or outdated store, or a missing encoder would hide."""
+
+    def by_chance(share: float) -> Flags:
+        return random.random(len(threads)) < share
+
+    shown = [
+        thread._replace(question=as_list_row(thread.question, with_excerpt=excerpt)) if row else thread
+        for thread, row, excerpt in zip(threads, by_chance(0.45), by_chance(0.6), strict=True)
+    ]
+    facts = finder.facts(shown)
+    incomplete = by_chance(0.8)
+    newcomer = facts.columns["record_questions"] + facts.columns["record_answers"] == 0
+    unknown = incomplete & (by_chance(0.7) | newcomer)
+    facts.columns["complete"][incomplete] = 0
+    return (
+        facts.without(RECENCY, incomplete)
+        .without(RECORD + SIGN_UP, unknown)
+        .without(("crowd_account_",), by_chance(0.5))
+        .without(("crowd_",), incomplete & by_chance(0.6))
+        .without(("points",), unknown & by_chance(0.35))
+        .without(("time_",), unknown & ~facts.has_body & by_chance(0.3))
+        .without_meaning(by_chance(0.15))
+    )
+
+
+def _live_rows(
+    ledger: Ledger, threads: Sequence[Thread], rows: Indexes, random: np.random.Generator
+) -> tuple[Columns, Indexes, Flags]:
+    """Each thread at its first midnight and some at a later one. Only dated votes can tell their state then."""
+    later = rows[random.random(len(rows)) < LATER_SHARE]
+    days = np.append(np.zeros(len(rows)), random.choice(LATER_DAYS, len(later)))
+    rows = np.append(rows, later)
+    posts = numbers_of([threads[row].question.id for row in rows], ledger.history.posts)
+    moments = midnight_after(ledger.history.created[posts], days)
+    still_open = ledger.history.accepted_at[posts] > moments
+    rows, moments = rows[still_open], moments[still_open]
+    columns = thread_features(ledger, as_of(ledger.history, [threads[row] for row in rows], moments), moments)
+    draw = random.random(len(rows))
+    in_list, without_store = draw < 0.1, draw < 0.25
+    records = tuple(name for name in columns if name.startswith("answerers_") and not name.endswith("_points"))
+    columns = hidden(columns, (*records, "thread_asker_stayed"), without_store)
+    columns = hidden(columns, UNSEEN_IN_LISTS, in_list)
+    return columns, rows, ~without_store & (days[still_open] == 0)

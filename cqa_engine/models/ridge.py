@@ -1,0 +1,85 @@
+"""Ridge regressions from a question's words, and from its meaning, to each outcome and its parts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from cqa_engine.features.words import BUCKETS
+from cqa_engine.timelines import Floats, Indexes
+
+WORD_PENALTY = 15.0
+MEANING_PENALTY = 20.0
+# The penalty keeps the system so well conditioned that further rounds change no ranking.
+GRADIENT_ROUNDS = 8
+
+
+def _unit_rows(words: sparse.csr_matrix, rarity: Floats) -> sparse.csr_matrix:
+    weighted = words.data * rarity[words.indices]
+    rows = np.repeat(np.arange(words.shape[0]), np.diff(words.indptr))
+    lengths = np.sqrt(np.bincount(rows, weighted**2, words.shape[0]), dtype=np.float32)
+    return sparse.csr_matrix((weighted / np.maximum(lengths, 1e-9)[rows], words.indices, words.indptr), words.shape)
+
+
+@dataclass(frozen=True)
+class WordRidge:
+    buckets: Indexes
+    rarity: Floats  # Inverse document frequency.
+    weights: Floats
+
+    @classmethod
+    def fit(
+        cls, words: sparse.csr_matrix, targets: Floats, weights: Floats, most_buckets: int = BUCKETS
+    ) -> "WordRidge":
+        documents = np.bincount(words.indices, minlength=BUCKETS)
+        buckets = np.flatnonzero(documents >= 2)
+        buckets = np.sort(buckets[np.argsort(-documents[buckets], kind="stable")[:most_buckets]])
+        rarity = (1 + np.log((1 + words.shape[0]) / (1 + documents[buckets]))).astype(np.float16)
+        solution = _conjugate_gradients(_unit_rows(words[:, buckets], rarity.astype(np.float32)), targets, weights)
+        return cls(buckets.astype(np.int32), rarity, solution.astype(np.float16))
+
+    @cached_property
+    def _by_bucket(self) -> tuple[Floats, Floats]:
+        rarity, weights = np.zeros(BUCKETS, np.float32), np.zeros((BUCKETS, self.weights.shape[1]), np.float32)
+        rarity[self.buckets], weights[self.buckets] = self.rarity, self.weights
+        return rarity, weights
+
+    def predict(self, words: sparse.csr_matrix) -> Floats:
+        rarity, weights = self._by_bucket
+        return _unit_rows(words, rarity) @ weights
+
+
+def _conjugate_gradients(features: sparse.csr_matrix, targets: Floats, weights: Floats) -> Floats:
+    """All targets in the same passes over the matrix, which scikit-learn would solve one by one."""
+    weight = weights[:, None].astype(np.float32)
+    residual = features.T @ (weight * targets.astype(np.float32))
+    solution, direction = np.zeros_like(residual), residual.copy()
+    size = np.einsum("ij,ij->j", residual, residual)
+    for _ in range(GRADIENT_ROUNDS):
+        bent = features.T @ (weight * (features @ direction)) + WORD_PENALTY * direction
+        step = size / np.maximum(np.einsum("ij,ij->j", direction, bent), 1e-20)
+        solution += step * direction
+        residual -= step * bent
+        size, earlier = np.einsum("ij,ij->j", residual, residual), size
+        direction = residual + size / np.maximum(earlier, 1e-20) * direction
+    return solution
+
+
+@dataclass(frozen=True)
+class MeaningRidge:
+    centre: Floats
+    weights: Floats
+
+    @classmethod
+    def fit(cls, meaning: Floats, targets: Floats, weights: Floats, sites: Indexes) -> "MeaningRidge":
+        """Each site is measured from its own centre, so that its subject does not pass for good or bad asking."""
+        centred = meaning.copy()
+        for site in np.unique(sites):
+            centred[sites == site] -= meaning[sites == site].mean(axis=0)
+        weighted = centred * weights[:, None].astype(np.float32)
+        gram = weighted.T @ centred + MEANING_PENALTY * np.eye(meaning.shape[1])
+        return cls(meaning.mean(axis=0), np.linalg.solve(gram, weighted.T @ targets).astype(np.float32))
+
+    def predict(self, meaning: Floats) -> Floats:
+        return (meaning - self.centre) @ self.weights

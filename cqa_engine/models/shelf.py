@@ -1,0 +1,65 @@
+"""Each site's models on disk. The newest file serves, so adding or removing one file switches models atomically."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from cqa_engine.errors import ModelError
+from cqa_engine.files import write_atomically
+from cqa_engine.home import Home
+from cqa_engine.models import bundle
+from cqa_engine.models.model import Model
+
+KEPT = 4
+NUMBERED = re.compile(r"\d{6}-.*\.cqa")
+
+
+@dataclass(frozen=True)
+class Shelf:
+    home: Home
+
+    def folder(self, host: str) -> Path:
+        # The prefix keeps a host such as ".." inside the folder.
+        return self.home.path / "models" / f"site-{quote(host, safe='')}"
+
+    def files(self, host: str) -> list[Path]:
+        """The newest first."""
+        return sorted((path for path in self.folder(host).glob("*.cqa") if NUMBERED.fullmatch(path.name)), reverse=True)
+
+    def current(self, host: str) -> tuple[Model | None, str | None]:
+        """The newest model that can be read, and why any newer one was passed over."""
+        problem = None
+        for path in self.files(host):
+            try:
+                model = bundle.unpack(path)
+            except ModelError as error:
+                problem = problem or str(error)
+            else:
+                return model, problem and f"{problem} Using the last good one, {model.card.name}."
+        return None, problem and f"{problem} Using the starter model."
+
+    def install(self, host: str, model: Model) -> None:
+        earlier = self.files(host)
+        number = int(earlier[0].name[:6]) + 1 if earlier else 1
+        folder = self.home.folder("models") / self.folder(host).name
+        folder.mkdir(exist_ok=True)
+        for outdated in folder.glob(".*.draft"):
+            outdated.unlink()
+        write_atomically(folder / f"{number:06}-{model.card.name}.cqa", bundle.pack(model))
+        for outdated in earlier[KEPT - 1 :]:
+            outdated.unlink()
+
+    def rollback(self, host: str) -> str:
+        """Put the newest model aside, and say which one serves now."""
+        files = self.files(host)
+        if not files:
+            raise ModelError(f"{host} has no model of its own to roll back: it uses the starter model.")
+        files[0].replace(files[0].with_name("rolled-back.cqa"))
+        model, _ = self.current(host)
+        return f"{host} is back on {f'model {model.card.name}' if model else 'the starter model'}."
+
+    def remove(self, host: str) -> None:
+        if self.folder(host).exists():
+            shutil.rmtree(self.folder(host))

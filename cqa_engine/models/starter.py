@@ -1,0 +1,32 @@
+"""The model that ships with the package, for sites without history of their own."""
+
+from functools import cache
+from pathlib import Path
+
+from cqa_engine.errors import ModelError
+from cqa_engine.models.bundle import unpack
+from cqa_engine.models.model import Model
+
+FOLDER = Path(__file__).with_name("starters")
+MAIN = "all.cqa"
+
+_load = cache(unpack)
+
+
+def starter() -> Model:
+    return _load(FOLDER / MAIN)
+
+
+def starter_unseen(host: str, since: float) -> Model:
+    """A starter that saw none of a site's questions from some moment on, so that its scores for them are honest.
+
+    Beside the main starter are understudies, each trained without one group of its sites.
+    """
+
+    def has_seen(model: Model) -> bool:
+        return any(seen.site == host and seen.last_asked >= since for seen in model.card.trained_on)
+
+    for path in [FOLDER / MAIN, *sorted(FOLDER.glob("without-*.cqa"))]:
+        if not has_seen(model := _load(path)):
+            return model
+    raise ModelError(f"Every starter model has seen {host}.")

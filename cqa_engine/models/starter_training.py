@@ -1,0 +1,116 @@
+"""Training the starter model, and its understudies, on several sites at once."""
+
+import time
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from cqa_engine.features.encoder import Encoder
+from cqa_engine.files import write_atomically
+from cqa_engine.models.bands import attention_bands
+from cqa_engine.models.bundle import pack
+from cqa_engine.models.card import Card
+from cqa_engine.models.examples import Examples
+from cqa_engine.models.fitting import Course, Recipe, fit_readers, read_out_of_sample
+from cqa_engine.models.model import ANY_SITE, Layer, Level, Model, Target
+from cqa_engine.models.readers import Readers
+from cqa_engine.models.starter import MAIN
+from cqa_engine.models.training import MARK_IS_OFF, MEASURED, feature_names, measurements, trained_on
+from cqa_engine.progress import Progress, silent
+from cqa_engine.timelines import Floats
+
+STARTER_RECIPE = Recipe(
+    penalty=2000,
+    reader_penalty=600,
+    live_penalty=100,
+    inherit_penalty=1,
+    trees=50,
+    live_trees=120,
+    inertia=150,
+    portable=True,
+)
+MOST_PER_SITE = 8000
+THINNED_SHARE = 1.0
+# A site of this many questions has weight 1 per question; larger ones have less, so that none sets the tone alone.
+TYPICAL_SITE = 2500
+
+
+class StarterSchool:
+    """Sites come in named groups. Readers are always scored on a group that they did not see."""
+
+    def __init__(self, groups: Mapping[str, Sequence[Examples]], recipe: Recipe = STARTER_RECIPE) -> None:
+        self._groups = {name: Examples.joined(sites) for name, sites in groups.items()}
+        self._recipe = recipe
+        self._readers: dict[frozenset[str], Readers] = {}
+
+    def _joined(self, names: frozenset[str]) -> tuple[Examples, Floats]:
+        examples = Examples.joined([self._groups[name] for name in sorted(names)])
+        _, site, sizes = np.unique(examples.sites, return_inverse=True, return_counts=True)
+        return examples, np.minimum(np.sqrt(TYPICAL_SITE / sizes), 2)[site]
+
+    def _readers_of(self, names: frozenset[str]) -> Readers:
+        if names not in self._readers:
+            examples, weights = self._joined(names)
+            self._readers[names] = fit_readers(examples, np.arange(len(weights)), weights, self._recipe)
+        return self._readers[names]
+
+    def train(self, without: str | None = None) -> Model:
+        names = frozenset(self._groups) - {without}
+        examples, weights = self._joined(names)
+        folds = [
+            (
+                np.flatnonzero(np.isin(examples.sites, list(set(self._groups[name].sites)))),
+                self._readers_of(names - {name}),
+            )
+            for name in names
+        ]
+        course = Course(examples, self._recipe, weights, read_out_of_sample(examples, folds))
+        heads, levels = course.fit(np.ones(len(weights), bool))
+        usual = {
+            str(target): _average([site[target] for site in levels.values() if target in site]) for target in Target
+        }
+        card = Card(
+            name=f"starter-{time.strftime('%Y-%m-%d', time.gmtime())}" + (f"-without-{without}" if without else ""),
+            site=None,
+            trained_at=time.time(),
+            trained_on=trained_on(examples),
+            encoder=Encoder.name,
+            features=feature_names(heads),
+        )
+        by_site = {site: usual | own for site, own in sorted(levels.items())}
+        return Model(card, [Layer(self._readers_of(names), heads)], {ANY_SITE: usual, **by_site})
+
+    def write(self, folder: Path, credit: str, progress: Progress = silent) -> Card:
+        """The starter and one understudy per group. All are measured by the understudies on what they did not see."""
+        models = {}
+        for done, without in enumerate([*self._groups, None]):
+            progress("Training starters", done, len(self._groups) + 1)
+            models[without] = self.train(without)
+        forecasts = [(models[name].forecast(ANY_SITE, group.facts), group) for name, group in self._groups.items()]
+        trial = {
+            str(target): (
+                np.concatenate([group.labels[target.label] for _, group in forecasts]),
+                np.concatenate([forecast.chance(target) for forecast, _ in forecasts]),
+            )
+            for target in MEASURED
+        }
+        bands = attention_bands(*trial[Target.TROUBLE])
+        notes = [
+            "Figures and thresholds are pooled over sites, each predicted by a starter trained without it.",
+            credit,
+        ]
+        for without, model in models.items():
+            card = replace(
+                model.card, bands=bands, notes=notes if bands else [MARK_IS_OFF, *notes], **measurements(trial)
+            )
+            content = pack(replace(model, card=card), zipfile.ZIP_DEFLATED)
+            write_atomically(folder / (f"without-{without}.cqa" if without else MAIN), content)
+        return card
+
+
+def _average(levels: Sequence[Level]) -> Level:
+    return Level(fmean(level.intercept for level in levels), fmean(level.rate for level in levels), levels[0].inertia)

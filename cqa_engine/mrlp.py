@@ -1,0 +1,108 @@
+"""Mutual Reinforcement Label Propagation, after section 5.1 of Li et al. (2012). Names in capitals are the paper's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from cqa_engine.timelines import Floats, Indexes
+
+# Distances are worked out in blocks of about this many, so that memory does not grow with the square.
+BLOCK_CELLS = 4_000_000
+TOLERANCE = 1e-6
+MOST_ROUNDS = 1000
+
+
+@dataclass(frozen=True)
+class Points:
+    """Nodes of one side of the graph, by their features."""
+
+    features: Floats
+    squared_norms: Floats
+
+    @classmethod
+    def at(cls, features: Floats) -> "Points":
+        features = np.ascontiguousarray(features, np.float32)
+        return cls(features, np.einsum("ij,ij->i", features, features))
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def nearest(self, queries: Floats, count: int, own: Indexes | None = None) -> tuple[Indexes, Floats]:
+        """Each query's nearest nodes and their squared distances. `own` gives the node that each query is."""
+        count = min(count, len(self) - (own is not None))
+        found, distances = np.zeros((len(queries), count), int), np.zeros((len(queries), count), np.float32)
+        step = max(1, BLOCK_CELLS // max(len(self), 1))
+        for start in range(0, len(queries) if count else 0, step):
+            rows = slice(start, start + step)
+            block = np.asarray(queries[rows], np.float32)
+            partial = (-2 * block) @ self.features.T
+            partial += self.squared_norms
+            if own is not None:
+                partial[np.arange(len(block)), own[rows]] = np.inf
+            found[rows] = np.argpartition(partial, count - 1, axis=1)[:, :count]
+            distances[rows] = np.take_along_axis(partial, found[rows], 1) + (block**2).sum(axis=1, keepdims=True)
+        return found, np.maximum(distances, 0)
+
+
+def edge_weights(squared_distances: Floats, width: float) -> Floats:
+    """Equations 2 and 3: Gaussian weights that sum to 1 in each row."""
+    # Measuring from the nearest neighbour cancels in the division, and keeps a remote row from underflowing.
+    excess = squared_distances - squared_distances.min(axis=1, keepdims=True, initial=np.inf)
+    weights = np.exp(-excess.astype(float) / width**2)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def transitions(
+    features: Floats, neighbours: int, width: float, topics: Indexes | None = None, rows: Indexes | None = None
+) -> sparse.csr_array:
+    """N or M: a nearest-neighbour graph with no edge between topics. Only `rows` get edges, if they are given."""
+    size = len(features)
+    topics = np.zeros(size, int) if topics is None else topics
+    wanted = np.ones(size, bool) if rows is None else np.isin(np.arange(size), rows)
+    sources, targets, weights = [np.zeros(0, int)], [np.zeros(0, int)], [np.zeros(0)]
+    for topic in np.unique(topics[wanted]):
+        members = np.flatnonzero(topics == topic)
+        own = np.flatnonzero(wanted[members])
+        found, distances = Points.at(features[members]).nearest(features[members[own]], neighbours, own)
+        if len(members) == 1:  # With no neighbour, a node stands in for its own neighbourhood.
+            found, distances = np.zeros((1, 1), int), np.zeros((1, 1))
+        sources.append(np.repeat(members[own], found.shape[1]))
+        targets.append(members[found].ravel())
+        weights.append(edge_weights(distances, width).ravel())
+    return sparse.csr_array((np.concatenate(weights), (np.concatenate(sources), np.concatenate(targets))), (size, size))
+
+
+def propagate(
+    N: sparse.csr_array, M: sparse.csr_array, asked_by: Indexes, labels: Floats, alpha: float, beta: float
+) -> tuple[Floats, Floats]:
+    """Algorithm 1, for all topics at once. Returns question quality Q and asking expertise U.
+
+    An expertise node is one asker in one topic, and `asked_by` gives each question's: it stands for E.
+    A label that is NaN is unknown. With beta at 1 this is the harmonic function of equation 4.
+    """
+    known = ~np.isnan(labels)
+    start = labels[known].mean()
+    Q, U = np.where(known, labels, start), np.full(M.shape[0], start)
+    asked = np.bincount(asked_by, minlength=len(U))
+    for _ in range(MOST_ROUNDS):
+        next_U = alpha * (M @ U) + (1 - alpha) * np.bincount(asked_by, Q, len(U)) / asked
+        next_Q = np.where(known, labels, beta * (N @ Q) + (1 - beta) * next_U[asked_by])
+        change = max(np.abs(next_U - U).max(), np.abs(next_Q - Q).max())
+        Q, U = next_Q, next_U
+        if change < TOLERANCE:
+            break
+    return Q, U
+
+
+def new_quality(
+    from_questions: Floats, from_askers: Floats, own_total: Floats, own_count: Floats, alpha: float, beta: float
+) -> Floats:
+    """A new question's quality without solving again: lines 3 and 4 solved for it and its asker, all else held.
+
+    `from_questions` is its row of N times Q, and `from_askers` its asker's row of M times U. The asker's
+    `own_count` earlier questions in the topic have qualities that sum to `own_total`.
+    """
+    share = (1 - alpha) / (own_count + 1)
+    settled_expertise = alpha * from_askers + share * own_total
+    return (beta * from_questions + (1 - beta) * settled_expertise) / (1 - (1 - beta) * share)

@@ -1,0 +1,39 @@
+"""Choosing the stored questions that may be learnt from."""
+
+from cqa_engine.outcomes import FRESH
+from cqa_engine.records import Id, Judgement, Origin
+from cqa_engine.store.database import Store
+
+
+def trains_on_followed(store: Store, site: int | None) -> bool:
+    return bool(store.rows("SELECT 1 FROM sites WHERE id = ? AND train_on_followed", [site]))
+
+
+def sampled_questions(store: Store, site: int, before: float, most: int) -> list[Id]:
+    """The latest questions that were not met because of how they fared, oldest first."""
+    rows = store.rows(
+        """SELECT id FROM questions WHERE site = :site AND created < :before AND asker IS NOT NULL AND EXISTS (
+               SELECT 1 FROM sightings WHERE site = :site AND post = questions.id AND (
+                   origin = :history OR origin = :follow AND :followed
+                   OR origin = :page AND seen_at <= created + :fresh))
+           ORDER BY created DESC, id DESC LIMIT :most""",
+        {
+            "site": site,
+            "before": before,
+            "most": most,
+            "fresh": FRESH,
+            "followed": trains_on_followed(store, site),
+            **{origin.name.lower(): int(origin) for origin in Origin},
+        },
+    )
+    return [id_ for (id_,) in reversed(rows)]
+
+
+def verdicts_before(store: Store, site: int, moment: float) -> dict[Id, Judgement]:
+    sql = "SELECT question, judgement FROM standing_verdicts WHERE site = ? AND given_at < ?"
+    return {question: Judgement(judgement) for question, judgement in store.rows(sql, [site, moment])}
+
+
+def questions_from(store: Store, site: int, moment: float) -> list[Id]:
+    sql = "SELECT id FROM questions WHERE site = ? AND created >= ? ORDER BY created, id"
+    return [id_ for (id_,) in store.rows(sql, [site, moment])]

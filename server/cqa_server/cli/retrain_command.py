@@ -1,0 +1,42 @@
+import click
+
+from cqa_server.cli.progress import shown_progress
+from cqa_server.cli.tables import figures_table
+
+
+@click.command("retrain")
+@click.option("--site", metavar="HOST", help="Only this site.  [default: every site with enough history]")
+@click.option("--force", is_flag=True, help="Use the new model even if it does worse than the current one.")
+def command(site: str | None, force: bool) -> None:
+    """Refit each site's model on its history and verdicts.
+
+    The new model is measured on the most recent settled questions, and replaces the current one unless it does
+    worse there. Open tabs get the new scores by themselves.
+    """
+    from cqa_engine.errors import CqaError
+    from cqa_engine.features.encoder import fetch_encoder
+    from cqa_engine.home import Home
+    from cqa_engine.models.retraining import retrain
+    from cqa_engine.store.database import Store
+
+    with Store(Home.default()) as store:
+        if site:
+            store.require_site(site)
+        elif not store.hosts():
+            raise CqaError("There is no history to learn from yet. Start with `cqa import`.")
+        with shown_progress() as progress:
+            fetch_encoder(store.home, progress)
+        for host in [site] if site else store.hosts():
+            with shown_progress() as progress:
+                result = retrain(store, host, progress, force=force)
+            click.echo(result.message)
+            if card := result.card:
+                click.echo("On the most recent of them, when trained without them:")
+                click.echo(figures_table(card.figures))
+                for name, band in card.bands.items():
+                    click.echo(
+                        f"  Needs attention ({name}) from {band.threshold:.0%}: right on {band.precision:.0%} of "
+                        f"{band.flagged:,} marked, finding {band.recall:.0%} of the troubled."
+                    )
+                for note in card.notes:
+                    click.echo(f"  {note}")
