@@ -5,6 +5,9 @@ const [builtIn] = /** @type {{matches: string[], exclude_matches: string[], js: 
   chrome.runtime.getManifest().content_scripts
 );
 
+// Firefox gives these as whole URLs, but takes only paths.
+const files = builtIn.js.map((file) => file.replace(chrome.runtime.getURL(""), ""));
+
 let syncing = Promise.resolve();
 
 /** One at a time, as two registrations under one id would clash. */
@@ -18,23 +21,25 @@ async function register() {
   const enabled = origins.filter((origin) => /^https?:\/\/[^*]+\/\*$/.test(origin));
   await chrome.scripting.unregisterContentScripts();
   if (enabled.length > 0) {
-    const script = { id: SCRIPT_ID, matches: enabled, excludeMatches: builtIn.exclude_matches, js: builtIn.js };
+    const script = { id: SCRIPT_ID, matches: enabled, excludeMatches: builtIn.exclude_matches, js: files };
     await chrome.scripting.registerContentScripts([{ ...script, runAt: "document_end" }]);
   }
   // Browsers run content scripts only in pages loaded from now on.
-  const open = await chrome.tabs.query({ url: [...builtIn.matches, ...enabled], status: "complete" });
+  const open = await chrome.tabs.query({ url: [...builtIn.matches, ...enabled], discarded: false });
   const excluded = new Set((await chrome.tabs.query({ url: builtIn.exclude_matches })).map((tab) => tab.id));
   for (const { id } of open) {
-    if (id !== undefined && !excluded.has(id)) startIn(id).catch(() => {}); // A discarded tab, or an error page.
+    if (id !== undefined && !excluded.has(id)) startIn(id).catch(() => {}); // An error page, or a tab that has closed.
   }
 }
 
 /** @param {number} tabId */
 async function startIn(tabId) {
+  // Waits for a page that is still loading, which may be about to get the scripts anyway.
+  await chrome.scripting.executeScript({ target: { tabId }, func: () => {} });
   try {
     await chrome.tabs.sendMessage(tabId, "start");
   } catch {
-    await chrome.scripting.executeScript({ target: { tabId }, files: builtIn.js });
+    await chrome.scripting.executeScript({ target: { tabId }, files });
   }
 }
 

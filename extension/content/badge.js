@@ -86,6 +86,7 @@ class Badge {
     this.#frame.append(panel.element);
     // From now on the browser closes it: on this button, on Escape, or on a click elsewhere.
     /** @type {HTMLButtonElement} */ (this.#summary).popoverTargetElement = panel.element;
+    panel.element.addEventListener("keydown", ({ key }) => key === "Escape" && this.#summary.focus());
     panel.element.addEventListener("toggle", () => {
       if (panel.element.matches(":popover-open")) return;
       panel.element.remove();

@@ -32,7 +32,7 @@ h2, p, ul { margin: 0; padding: 0; font: inherit; }
 .mark.warning { background: var(--warning-fill); color: var(--warning); }
 .mark.danger { background: var(--danger-fill); color: var(--danger); font-weight: 600; }
 .mark.verdict, .mark.status { border-color: var(--line); font-weight: 600; }
-.summary:hover .mark { border-color: currentColor; }
+.badge:not(.contrast) .summary:hover { --outline: color-mix(in srgb, currentColor 30%, transparent); }
 .chevron { width: 6px; height: 6px; margin: -3px 4px 0 5px; border: solid var(--muted); border-width: 0 1.5px 1.5px 0; rotate: 45deg; }
 .badge:has(:popover-open) .chevron { margin-top: 3px; rotate: 225deg; }
 

@@ -11,6 +11,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 NODE_MODULES = Path(__file__).parents[2] / "node_modules"
+BADGE = "[data-cqa-badge]"
+READY = "[data-cqa-badge][data-state=ready]"
 PATIENCE_MS = 30_000
 OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",

@@ -43,7 +43,7 @@ const discourse = (() => {
 
   /** @param {string} path @returns {Promise<any>} Null if the forum does not answer with JSON. */
   async function fetchJson(path) {
-    await new Promise((resolve) => setTimeout(resolve, nextFetch - Date.now()));
+    await new Promise((resolve) => setTimeout(resolve, Math.max(nextFetch - Date.now(), 0)));
     nextFetch = Date.now() + FETCH_GAP_MS;
     try {
       const options = { headers: { Accept: "application/json" }, signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) };

@@ -20,9 +20,13 @@ const stackExchange = (() => {
     attributes: ["data-questionid", "data-answerid", "data-post-id", "data-post-type-id", "data-value"],
   };
 
-  /** On the line that says when it was asked, or else astride the rule beneath that. @type {Spot[]} */
-  const STRIP_SPOTS = [
-    (area, badge) => ({ x: area.right - badge.width, y: area.top + (area.height - badge.height) / 2 - 6 }),
+  /** At the end of the line that says when it was asked, or else astride the rule beneath that.
+   * @param {Element} dates @returns {Spot[]} */
+  const stripSpots = (dates) => [
+    (area, badge) => {
+      const last = dates.lastElementChild?.getBoundingClientRect() ?? area;
+      return { x: Math.min(last.right + 16, area.right - badge.width), y: last.top + (last.height - badge.height) / 2 };
+    },
     (area, badge) => ({ x: area.left, y: area.bottom - badge.height / 2 }),
   ];
   /** In the row's top padding, which is the only place that is always free. @type {Spot[]} */
@@ -67,7 +71,7 @@ const stackExchange = (() => {
   /** @returns {Slot[]} */
   function slots() {
     const parts = questionParts();
-    if (parts) return [{ id: null, parent: parts.header, area: parts.dates, spots: STRIP_SPOTS }];
+    if (parts) return [{ id: null, parent: parts.header, area: parts.dates, spots: stripSpots(parts.dates) }];
     const onQuestion = QUESTION_PATH.test(location.pathname);
     const rows = onQuestion ? [] : rowSlots();
     if (rows.length > 0) return rows;

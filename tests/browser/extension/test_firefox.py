@@ -1,0 +1,63 @@
+import json
+import time
+
+from selenium.webdriver.common.by import By
+
+from cqa_engine.store.database import Store
+from cqa_engine.store.verdicts import standing_verdicts
+from cqa_server.pairing import paired_folder
+from tests.support.browser import READY, granting
+from tests.support.extension import Extension
+from tests.support.firefox import firefox
+from tests.support.pages import SAMPLE_ROWS, Ask, Reply, list_page, question_page
+from tests.support.server import eventually
+from tests.support.topics import topic
+
+HOST = "stackoverflow.com"
+IDLE_SECONDS = 61  # Twice the time after which Firefox stops an idle background script.
+PAGES = {
+    Ask(1).url(): question_page(Ask(1)),
+    Ask(2).url(): question_page(Ask(2)),
+    f"https://{HOST}/questions": list_page(),
+    "https://forum.example/t/a-topic/7": """<meta name="generator" content="Discourse 3.5">
+        <div id="topic-title"><div><h1 data-topic-id="7">A topic</h1></div></div>""",
+    "https://forum.example/t/7.json": json.dumps(topic(7)),
+}
+
+
+def badges(driver):
+    return driver.find_elements(By.CSS_SELECTOR, READY)
+
+
+def part(driver, selector):
+    return eventually(lambda: badges(driver))[0].shadow_root.find_element(By.CSS_SELECTOR, selector)
+
+
+def test_badges_verdicts_and_pushes_work_even_after_a_minute_of_idleness(server, tmp_path):
+    extension = granting(paired_folder(server.home), tmp_path / "extension", "forum.example")
+    with firefox(extension, PAGES, tmp_path) as driver:
+        driver.get(f"https://{HOST}/questions")
+        eventually(lambda: len(badges(driver)) == len(SAMPLE_ROWS))
+        driver.get("https://forum.example/t/a-topic/7")
+        assert "quality" in part(driver, ".summary").text
+
+        driver.get(Ask(1).url())
+        part(driver, ".summary").click()
+        part(driver, ".choices button").click()
+        eventually(lambda: "Your verdict: good" in part(driver, ".summary").text)
+        with Store(server.home) as store:
+            assert standing_verdicts(store, HOST) == {1: "good"}
+
+        summary = part(driver, ".summary")  # It would go stale if the link dropped and came back.
+        time.sleep(IDLE_SECONDS)
+        with Extension(server) as other_browser:
+            other_browser.show(Ask(1).url(), question_page(Ask(1, answers=[Reply(3, accepted=True)])))
+        eventually(lambda: "Answer accepted" in summary.text)
+
+
+def test_a_private_window_gets_badges_and_stores_nothing(server, stored, tmp_path):
+    with firefox(paired_folder(server.home), PAGES, tmp_path, private=True) as driver:
+        driver.get(Ask(2).url())
+        part(driver, ".summary").click()
+        assert "private window" in part(driver, ".verdicts").text
+    assert stored(HOST, 2) is None
