@@ -19,9 +19,9 @@ VERDICT_WORDS = {
 }
 STATUS_WORDS = {Status.ARCHIVED: "Archived", Status.CLOSED: "Closed", Status.DELETED: "Deleted"}
 OUTCOME_WORDS = {
-    Outcome.QUALITY: ("Quality", "Chance, when posted, of being well received: votes and a good answer soon."),
+    Outcome.QUALITY: ("Quality", "Chance of being well received, as it looked when posted."),
     Outcome.SATISFIED: ("Satisfaction", "Chance that the asker accepts someone else’s answer."),
-    Outcome.TROUBLE: ("Trouble", "Chance, when posted, of being closed, deleted or voted below zero."),
+    Outcome.TROUBLE: ("Trouble", "Chance of being closed, deleted or voted below zero."),
 }
 
 
@@ -83,7 +83,7 @@ def marks(thread: Thread, assessment: Assessment, verdict: Judgement | None = No
         found.append(Mark(kind="satisfied", label=label, short="Accepted", tone="good"))
     elif satisfied is not None and question.status == Status.OPEN:
         label = f"{percent(satisfied)} chance the asker is satisfied"
-        short = f"{percent(satisfied)} to satisfy"
+        short = f"Satisfaction {percent(satisfied)}"
         found.append(Mark(kind="satisfied", label=label, short=short, tone=_tone(satisfied)))
     return found
 

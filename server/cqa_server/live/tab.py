@@ -15,7 +15,7 @@ from cqa_server.channel import Channel
 from cqa_server.live.badges import Badge, Badges
 
 MAX_QUESTIONS = 5000
-MAX_WAITING_PAGES = 20
+MAX_WAITING_PAGES = 200  # After a restart, a long list sends each screenful again.
 
 log = logging.getLogger(__name__)
 
@@ -120,7 +120,11 @@ class Tab:
                 with _turns:
                     job()
             except CqaError as error:
-                self._send("error", message=str(error), unrecognised=isinstance(error, UnrecognisedPageError))
+                self._fail(str(error), unrecognised=isinstance(error, UnrecognisedPageError))
             except Exception:
                 log.exception("A page could not be scored.")
-                self._send("error", message="The page could not be scored. The server's output says why.")
+                self._fail("The page could not be scored. The server's output says why.")
+
+    def _fail(self, message: str, *, unrecognised: bool = False) -> None:
+        self._sent.clear()  # The error takes the badge's place, so even an unchanged one must be sent again.
+        self._send("error", message=message, unrecognised=unrecognised)
