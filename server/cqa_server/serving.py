@@ -3,17 +3,46 @@
 import errno
 import logging
 import socket
+import threading
+import webbrowser
+from collections.abc import Callable
 
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from cqa_engine.errors import CqaError
+from cqa_engine.home import Home
 from cqa_server.app import create_app
+from cqa_server.background import start_background_work
+from cqa_server.guards import SIGN_IN
+from cqa_server.pairing import has_connected, last_port, paired_folder, remember_port
 from cqa_server.services import Services
+from cqa_server.setup_page import SETUP_PAGE
 
 LOOPBACK = "127.0.0.1"
 
 
-def listen(services: Services, port: int) -> BaseWSGIServer:
+def serve(home: Home, port: int | None, *, open_browser: bool, ready: Callable[[str], None]) -> None:
+    """Until interrupted. `ready` is given the address that opens the queue, signed in."""
+    services = Services(home)
+    server = _listen(services, last_port(home) if port is None else port)
+    remember_port(home, server.port)
+    paired_folder(home)
+    origin = f"http://{LOOPBACK}:{server.port}"
+    ready(f"{origin}/?key={services.credentials.key(SIGN_IN)}")
+    start_background_work(services)
+    if open_browser:
+        address = f"{origin}{first_page(services)}?key={services.credentials.issue_ticket()}"
+        # A browser that runs in the terminal would not return until it was closed.
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    server.serve_forever()
+
+
+def first_page(services: Services) -> str:
+    with services.store() as store:
+        return "/" if store.hosts() or has_connected(services.home) else SETUP_PAGE
+
+
+def _listen(services: Services, port: int) -> BaseWSGIServer:
     """Werkzeug's threaded server: of those that hand over the raw socket, it alone suits CPU work on any system."""
     # Its log of requests would print the sign-in key.
     logging.getLogger("werkzeug").setLevel(logging.WARNING)

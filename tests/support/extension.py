@@ -47,7 +47,9 @@ class Extension:
     def pushed(self, wanted, tab="tab"):
         """The first badge from now on of which wanted() is true."""
         while True:
-            for question in self.receive(tab).get("questions") or ():
+            message = self.receive(tab)
+            assert message["type"] != "error", message
+            for question in message["questions"] if message["type"] == "badges" else ():
                 if wanted(question):
                     return question
 

@@ -56,7 +56,7 @@ class Forum:
         address = urlsplit(route.request.url)
         path = address.path.removeprefix(self.base)
         if route.request.is_navigation_request():
-            head = f'<meta name="generator" content="Discourse 3.5"><meta id="data-discourse-setup" data-base-uri="{self.base}">'
+            head = f'<meta id="data-discourse-setup" data-base-uri="{self.base}">'
             return route.fulfill(body=f"<!doctype html>{head}<main></main>", content_type="text/html")
         if "json" not in route.request.headers.get("accept", ""):
             return route.abort()

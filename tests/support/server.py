@@ -74,9 +74,8 @@ class Server:
     def client(self):
         """Signed in, and sending what the server's own pages send."""
         headers = {"Origin": self.origin, "X-CSRF-Token": self.credentials.key("csrf")}
-        client = httpx.Client(base_url=self.origin, headers=headers, timeout=PATIENCE, trust_env=False)
-        client.get(self.url)
-        return client
+        cookies = httpx.get(self.url, timeout=PATIENCE, trust_env=False).cookies
+        return httpx.Client(base_url=self.origin, headers=headers, cookies=cookies, timeout=PATIENCE, trust_env=False)
 
     def socket(self, path):
         """A websocket as one of the server's own pages would open it."""

@@ -14,15 +14,6 @@ def command(port: int | None, no_open: bool) -> None:
     Listens on this machine only, and prints a link that opens the queue, signed in.
     """
     from cqa_engine.home import Home
-    from cqa_server.guards import SIGN_IN
-    from cqa_server.pairing import last_port, paired_folder, remember_port
-    from cqa_server.services import Services
-    from cqa_server.serving import LOOPBACK, listen
+    from cqa_server.serving import serve
 
-    home = Home.default()
-    services = Services(home)
-    server = listen(services, last_port(home) if port is None else port)
-    remember_port(home, server.port)
-    paired_folder(home)
-    click.echo(f"http://{LOOPBACK}:{server.port}/?key={services.credentials.key(SIGN_IN)}")
-    server.serve_forever()
+    serve(Home.default(), port, open_browser=not no_open, ready=click.echo)

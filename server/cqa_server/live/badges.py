@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -31,90 +32,101 @@ log = logging.getLogger(__name__)
 Badge = dict[str, Any]
 
 
-class Sighting(NamedTuple):
-    """The questions on a page, and their way into the store."""
+class Shown(NamedTuple):
+    """A question as a page shows it, and that page's way into the store unless it is private."""
 
-    threads: list[Thread]
-    write: Future[None] | None  # None for a page that is private, or was stored a moment ago.
+    thread: Thread
+    write: Future[None] | None
+
+    @property
+    def id(self) -> Id:
+        return self.thread.question.id
+
+    @property
+    def is_stored(self) -> bool:
+        return self.write is not None and self.write.done() and self.write.exception() is None
 
 
 class Badges:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._scribe = Scribe(services)
-        self._sightings: Recent[tuple[bytes, list[Thread]]] = Recent(200)
+        self._pages: Recent[list[Shown]] = Recent(200)
         self._assessed: Recent[tuple[Thread, Assessment]] = Recent(2000)
         services.changes.subscribe(self._notice)
 
-    def sight(self, url: str, content: str, seen_at: float, *, private: bool) -> Sighting:
-        """Reads a page and starts storing it. The same page again within minutes tells nothing new."""
-        digest = hashlib.sha256(content.encode(errors="replace")).digest()
-        earlier = None if private else self._sightings.get(url)
-        if earlier and earlier[0] == digest:
-            return Sighting(earlier[1], None)
+    @contextmanager
+    def reading(self, url: str, content: str, seen_at: float, *, private: bool) -> Iterator[list[Shown]]:
+        """Starts storing a page. Other tabs and the queue hear of it only after the block, which answers its own."""
+        key = (url, hashlib.sha256(content.encode(errors="replace")).digest())
+        if not private and (earlier := self._pages.get(key)):
+            yield earlier
+            return
         page = read_page(content, url, seen_at)
         threads = threads_from(page.records, seen_at)
         if private or not threads:
-            return Sighting(threads, None)
+            yield [Shown(thread, None) for thread in threads]
+            return
+
         write = self._scribe.submit(partial(add_records, source=page.source, records=page.records))
-        self._sightings.put(url, (digest, threads))
+        shown = [Shown(thread, write) for thread in threads]
+        self._pages.put(key, shown)
         write.add_done_callback(self._report_failure)
         self._scribe.wait_briefly(write)
-        return Sighting(threads, write)
+        try:
+            yield shown
+        finally:
+            self._publish_after(write, page.source.site, [each.id for each in shown])
 
-    def announce(self, host: str, sighting: Sighting) -> None:
-        """Tells other tabs and the queue of a page, once it is stored."""
-        ids = [thread.question.id for thread in sighting.threads]
-        if sighting.write:
-            sighting.write.add_done_callback(lambda _: self._services.changes.publish(host, ids))
-
-    def batches(self, host: str, shown: Sequence[Thread], *, private: bool) -> Iterator[list[Badge]]:
+    def batches(self, host: str, shown: Sequence[Shown]) -> Iterator[list[Badge]]:
         start, size = 0, FIRST_BATCH
         while start < len(shown):
-            yield from self._batch(host, shown[start : start + size], private)
+            yield from self._batch(host, shown[start : start + size])
             start, size = start + size, BATCH
 
     def judge(self, verdict: Verdict) -> Future[None]:
         """Done once the verdict is on disk. It follows the write of the page on which it was given."""
         write = self._scribe.submit(partial(give_verdict, verdict=verdict))
-        write.add_done_callback(lambda _: self._services.changes.publish(verdict.site, [verdict.question]))
+        self._publish_after(write, verdict.site, [verdict.question])
         return write
 
-    def _batch(self, host: str, shown: Sequence[Thread], private: bool) -> Iterator[list[Badge]]:
-        services, now = self._services, time.time()
-        ids = [thread.question.id for thread in shown]
+    def _batch(self, host: str, shown: Sequence[Shown]) -> Iterator[list[Badge]]:
+        """Yields once, and records the predictions afterwards."""
+        services = self._services
         version = services.model_version(host)
         with services.store() as store:
-            latest = [] if private else latest_threads(store, host, ids)
+            # The store may know more than the page: a row's body, or what a newer tab has seen.
+            latest = latest_threads(store, host, [each.id for each in shown if each.is_stored])
             stored = {thread.question.id: thread for thread in latest}
-            # The store may know more than the page, such as a row's body, or may not have taken the page yet.
-            threads = [_newer(stored.get(thread.question.id), thread) for thread in shown]
-            assessments = {} if private else self._still_valid(host, threads, version)
-            fresh = [thread for thread in threads if thread.question.id not in assessments]
-            keep = [thread for thread in fresh if stored.get(thread.question.id) is thread]
-            if fresh:
-                made = services.assessor.assess(store, host, fresh, now, remember=len(keep) == len(fresh))
-                assessments |= {assessment.question: assessment for assessment in made}
-            verdicts = standing_verdicts(store, host, ids)
+            threads = {each.id: stored.get(each.id, each.thread) for each in shown}
+            assessments = self._still_valid(host, latest, version)
+            due = [thread for question, thread in threads.items() if question not in assessments]
+            made = services.assessor.assess(store, host, due, remember=len(stored) == len(threads))
+            assessments |= {assessment.question: assessment for assessment in made}
+            verdicts = standing_verdicts(store, host, threads)
+        kept = [assessment for assessment in made if assessment.question in stored]
+        for assessment in kept:
+            self._assessed.put((host, assessment.question), (stored[assessment.question], assessment))
 
         notice = services.assessor.notice(host)
         yield [
             worded(thread, assessments[question], verdicts.get(question)) | {"notice": notice}
-            for question, thread in zip(ids, threads, strict=True)
+            for question, thread in threads.items()
         ]
-        if keep:
-            kept = [assessments[thread.question.id] for thread in keep]
-            for thread, assessment in zip(keep, kept, strict=True):
-                self._assessed.put((host, thread.question.id), (thread, assessment))
-            write = partial(record_predictions, host=host, threads=keep, assessments=kept, now=now)
+        if kept:
+            of = [stored[assessment.question] for assessment in kept]
+            write = partial(record_predictions, host=host, threads=of, assessments=kept, now=time.time())
             self._scribe.submit(write).add_done_callback(self._report_failure)
+
+    def _publish_after(self, write: Future[None], host: str, ids: list[Id]) -> None:
+        write.add_done_callback(lambda _: write.exception() or self._services.changes.publish(host, ids))
 
     def _still_valid(self, host: str, threads: Sequence[Thread], version: str) -> dict[Id, Assessment]:
         valid = {}
         for thread in threads:
             if recent := self._assessed.get((host, thread.question.id)):
                 then, assessment = recent
-                if assessment.model == version and then._replace(seen_at=thread.seen_at) == thread:
+                if assessment.model == version and then == thread:
                     valid[thread.question.id] = assessment
         return valid
 
@@ -128,9 +140,5 @@ class Badges:
             self._forget_recent_work()
 
     def _forget_recent_work(self) -> None:
-        self._sightings.clear()
+        self._pages.clear()
         self._assessed.clear()
-
-
-def _newer(stored: Thread | None, shown: Thread) -> Thread:
-    return stored if stored and stored.seen_at >= shown.seen_at else shown

@@ -8,7 +8,7 @@ from flask import Blueprint, current_app, request
 
 from cqa_engine.errors import BadInputError
 from cqa_engine.records import Judgement, parse_id
-from cqa_engine.sources.pages import host_of
+from cqa_engine.sources.addresses import host_of
 from cqa_server.changes import Change
 from cqa_server.channel import MAX_MESSAGE_CHARACTERS, Channel, Message, socket_route
 from cqa_server.guards import EXTENSION_SOCKET

@@ -4,15 +4,15 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 
 from cqa_engine.errors import BadInputError, CqaError, UnrecognisedPageError
-from cqa_engine.records import Id, Judgement, Thread, Verdict
+from cqa_engine.records import Id, Judgement, Verdict
 from cqa_server.changes import Change
 from cqa_server.channel import Channel
-from cqa_server.live.badges import Badge, Badges
+from cqa_server.live.badges import Badge, Badges, Shown
 
 MAX_QUESTIONS = 5000
 MAX_WAITING_PAGES = 200  # After a restart, a long list sends each screenful again.
@@ -32,7 +32,7 @@ class Tab:
         self.private = private
         self._channel = channel
         self._badges = badges
-        self._threads: dict[Id, Thread] = {}
+        self._shown: dict[Id, Shown] = {}
         self._sent: dict[Id, Badge] = {}
         self._lock = threading.Lock()
         self._jobs: deque[Callable[[], None]] = deque()
@@ -48,7 +48,7 @@ class Tab:
         if change.host != self.host:
             return
         with self._lock:
-            concerned = self._threads.keys() if change.questions is None else self._threads.keys() & change.questions
+            concerned = self._shown.keys() if change.questions is None else self._shown.keys() & change.questions
             due = concerned and not self._outdated
             self._outdated.update(concerned)
         if due:
@@ -57,7 +57,7 @@ class Tab:
     def judge(self, question: Id, judgement: Judgement | None) -> None:
         if self.private:
             raise BadInputError("Nothing from a private window is stored, so it takes no verdicts.")
-        if question not in self._threads:
+        if question not in self._shown:
             raise BadInputError(f"This tab does not show question {question}.")
         write = self._badges.judge(Verdict(self.host, question, judgement, time.time()))
         write.add_done_callback(partial(self._confirm, question))
@@ -65,7 +65,7 @@ class Tab:
     def close(self) -> None:
         """Pages that are waiting are still stored, but nothing is refreshed."""
         with self._lock:
-            self._threads = {}
+            self._shown = {}
             self._outdated.clear()
 
     def _confirm(self, question: Id, write: Future[None]) -> None:
@@ -73,28 +73,25 @@ class Tab:
         self._send("judged", question=question, problem=error and str(error))
 
     def _read(self, url: str, content: str, seen_at: float) -> None:
-        sighting = self._badges.sight(url, content, seen_at, private=self.private)
-        try:
-            found = {thread.question.id: thread for thread in sighting.threads}
+        with self._badges.reading(url, content, seen_at, private=self.private) as shown:
+            found = {each.id: each for each in shown}
             with self._lock:
-                if len(self._threads.keys() | found.keys()) > MAX_QUESTIONS:
+                if len(self._shown.keys() | found.keys()) > MAX_QUESTIONS:
                     raise BadInputError(f"A tab gets badges for up to {MAX_QUESTIONS:,} questions.")
-                self._threads |= found
+                self._shown |= found
             for question in found:
                 self._sent.pop(question, None)
-            self._push(found.values())
+            self._push(shown)
             self._send("read", questions=len(found))
-        finally:
-            self._badges.announce(self.host, sighting)
 
     def _refresh(self) -> None:
         with self._lock:
-            threads = [thread for question, thread in self._threads.items() if question in self._outdated]
+            outdated = [each for question, each in self._shown.items() if question in self._outdated]
             self._outdated.clear()
-        self._push(threads)
+        self._push(outdated)
 
-    def _push(self, threads: Iterable[Thread]) -> None:
-        for batch in self._badges.batches(self.host, list(threads), private=self.private):
+    def _push(self, shown: list[Shown]) -> None:
+        for batch in self._badges.batches(self.host, shown):
             if changed := [badge for badge in batch if badge != self._sent.get(badge["id"])]:
                 self._sent |= {badge["id"]: badge for badge in changed}
                 self._send("badges", questions=changed)

@@ -21,7 +21,8 @@ from tests.support.server import eventually
 HOST = "stackoverflow.com"
 LIST = f"https://{HOST}/questions"
 BOXES = """() => [document.documentElement.scrollWidth, document.documentElement.scrollHeight,
-    ...[...document.querySelectorAll("body *:not([data-cqa-badge])")].map(each => each.getBoundingClientRect().toJSON())]"""
+    ...[...document.querySelectorAll("body *:not([data-cqa-badge])")]
+        .map(each => each.getBoundingClientRect().toJSON())]"""
 
 
 def open_question(browser, ask, **options):
