@@ -38,7 +38,6 @@ LAYOUT = Layout(
 
 _TOPIC_PATH = re.compile(r"/t/(?:[^/]*[^/0-9][^/]*/)?([0-9]{1,15})(?![0-9])")
 _CATEGORY_PATH = re.compile(r"/c/(?:[^/]+/){1,3}?([0-9]{1,15})(?:/|$)")
-_ROUTE = re.compile(r"/(?:t|c|u|my|tags?|latest|new|unread|unseen|top|hot|categories|search|filter)(?:[/.]|$)")
 _MESSAGES_PATH = re.compile(r"/(?:my|u/[^/]+)/messages|/topics/private-messages")
 _LATEST_TIME = 4e12
 
@@ -46,14 +45,6 @@ _LATEST_TIME = 4e12
 def is_forum(root: Element) -> bool:
     generated = "head/meta[@name = 'generator'][starts-with(@content, 'Discourse')]"
     return bool(root.xpath(f"{generated} | //*[@id = 'data-preloaded'] | //tr[@data-topic-id] | //h1[@data-topic-id]"))
-
-
-def base_url(url: str) -> str:
-    """The forum's own address, which may be a subfolder, from that of one of its pages."""
-    address = urlsplit(url)
-    route = _ROUTE.search(address.path)
-    folder = address.path[: route.start()] if route else address.path
-    return f"{address.scheme}://{address.netloc.rpartition('@')[2]}{folder.rstrip('/')}"
 
 
 def page_json(root: Element, url: str) -> Item | None:

@@ -1,18 +1,18 @@
 """Reading a page of any supported platform: a saved page, the extension's excerpt of one, or a forum's JSON."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import urlsplit
+
+from bs4 import UnicodeDammit
 
 from cqa_engine.errors import BadInputError, UnrecognisedPageError
 from cqa_engine.records import Origin, Question, Record, Source
 from cqa_engine.sources import discourse, discourse_pages, stackexchange_pages, stackexchange_text
+from cqa_engine.sources.addresses import forum_base, host_of, is_network_host
 from cqa_engine.sources.json_fields import parse_json
 from cqa_engine.sources.markup import MAX_PAGE_CHARACTERS, Element, parse_html, within_limit
 from cqa_engine.sources.qapage import qapage_records
-from cqa_engine.sources.stackexchange_markup import is_network_host
-
-MAX_URL_CHARACTERS = 4_000
 
 Kind = Literal["question", "list", "none"]
 _Reading = tuple[Kind, list[Record], str | None]  # With the site's link pattern.
@@ -46,14 +46,17 @@ def read_page(content: str, url: str, seen_at: float) -> Page:
     return Page(Source(host, Origin.PAGE, seen_at, link_pattern), kind if records else "none", records)
 
 
-def host_of(url: str) -> str:
-    try:
-        address = urlsplit(within_limit(url, MAX_URL_CHARACTERS, "The address"))
-        if address.scheme in ("http", "https") and address.hostname and url.isprintable():
-            return address.hostname
-    except ValueError:
-        pass
-    raise BadInputError(f"{url[:200]!r} is not a web address such as https://stackoverflow.com/questions/1.")
+def read_saved_page(path: Path, url: str, seen_at: float) -> Page:
+    most = 4 * MAX_PAGE_CHARACTERS  # No character takes more bytes.
+    with path.open("rb") as file:
+        saved = file.read(most + 1)
+    if len(saved) > most:
+        raise BadInputError(f"{path} is too large for a page: the limit is {MAX_PAGE_CHARACTERS:,} characters.")
+    if not saved.strip():
+        raise BadInputError(f"{path} is empty.")
+    if saved.startswith((b"From: <Saved by", b"MIME-Version:", b"bplist", b"%PDF", b"PK\x03", b"\x1f\x8b")):
+        raise BadInputError(f"{path} is an archive or a PDF. Save the page as “HTML only” or “complete”.")
+    return read_page(UnicodeDammit(saved, user_encodings=["utf-8"], is_html=True).unicode_markup or "", url, seen_at)
 
 
 def _read_stackexchange(content: str, url: str, host: str) -> _Reading:
@@ -75,7 +78,7 @@ def _read_elsewhere(root: Element, url: str) -> _Reading:
 
 
 def _read_forum(document: Any, url: str) -> _Reading:
-    link_pattern = discourse.link_pattern(discourse_pages.base_url(url))
+    link_pattern = discourse.link_pattern(forum_base(url))
     if discourse.is_topic(document):
         return "question", discourse.topic_records(document), link_pattern
     if discourse.is_list(document):

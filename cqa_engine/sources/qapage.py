@@ -6,6 +6,7 @@ from hashlib import blake2b
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from cqa_engine.records import Answer, Id, Question, Record, parse_id
+from cqa_engine.sources.addresses import origin_of
 from cqa_engine.sources.markup import Element, checked_post, checked_title, exact_number, moment_in, one_line
 from cqa_engine.sources.schema_org import Thing, main_questions, text, texts, things
 
@@ -62,7 +63,7 @@ def _records(described: Thing, title: str, url: str, naming: tuple[str, ...]) ->
 def _identity(url: str) -> tuple[Id, str]:
     """The question's id and address. Where the address has no known pattern, all of it serves as the id."""
     address = urlsplit(url)
-    origin = f"{address.scheme}://{address.netloc.rpartition('@')[2]}"
+    origin = origin_of(url)
     if found := _ID_IN_PATH.match(address.path):
         return parse_id(found["code"] or found["number"]), origin + address.path
     path = _PAGING.sub("", address.path)

@@ -9,15 +9,6 @@ from cqa_engine.records import Status
 from cqa_engine.sources.markup import Element, checked_title, exact_number, number_in
 from cqa_engine.sources.outline import attribute, text_of
 
-DOMAINS = (
-    "askubuntu.com",
-    "mathoverflow.net",
-    "serverfault.com",
-    "stackapps.com",
-    "stackexchange.com",
-    "stackoverflow.com",
-    "superuser.com",
-)
 DECORATION = frozenset({"head", "header", "footer", "form", "button", "svg", "script", "#sidebar", "#left-sidebar"})
 
 _CLOSING_WORDS = (
@@ -34,10 +25,6 @@ _USER_LINK = re.compile(r"/users/([1-9][0-9]{0,14})(?![0-9])")  # Not -1, which 
 _RENDERED_MATHS = ".//*[starts-with(@class, 'MathJax') or starts-with(@class, 'mjx-chtml')]"
 _BODIES = "//*[contains(@class, 'js-post-body') or (@itemprop = 'text' and .//pre)]"
 _CONTROLS = ".//button | .//svg | .//div[contains(@class, 'snippet-result') or contains(@class, 's-popover')]"
-
-
-def is_network_host(host: str) -> bool:
-    return any(host == domain or host.endswith(f".{domain}") for domain in DOMAINS)
 
 
 def question_id_in(link: str) -> int | None:

@@ -6,11 +6,11 @@ from bs4 import Tag
 
 from cqa_engine.errors import UnrecognisedPageError
 from cqa_engine.records import Question, Status
+from cqa_engine.sources.addresses import is_network_host
 from cqa_engine.sources.markup import Element, exact_number, moment_in, number_in
 from cqa_engine.sources.outline import Layout, attribute, child, children, has_class, outline, text_of
 from cqa_engine.sources.stackexchange_markup import (
     DECORATION,
-    is_network_host,
     question_id_in,
     reputation_of,
     title_and_status,

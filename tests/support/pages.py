@@ -130,7 +130,8 @@ SAMPLE_ROWS = [
 def question_page(ask=None, theme="light"):
     ask = ask or Ask()
     editor = _signature("edited", ask.editor, 9000, ask.created + 60) if ask.editor else ""
-    content = f"""<div itemprop="mainEntity" itemscope itemtype="https://schema.org/Question"><div class="inner-content">
+    content = f"""<div itemprop="mainEntity" itemscope itemtype="https://schema.org/Question">
+<div class="inner-content">
 <div id="question-header">
   <h1 itemprop="name"><a href="{ask.path}" class="question-hyperlink">{ask.shown_title}</a></h1>
   <div class="aside-cta"><a href="/questions/ask" class="s-btn s-btn__filled">Ask Question</a></div>

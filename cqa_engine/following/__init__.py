@@ -1,0 +1,1 @@
+"""Polling the official APIs of the sites that the user follows."""

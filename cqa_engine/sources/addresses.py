@@ -1,0 +1,53 @@
+"""What a web address says about its site."""
+
+import re
+from urllib.parse import urlsplit
+
+from cqa_engine.errors import BadInputError
+
+MAX_URL_CHARACTERS = 4_000
+
+_NETWORK_DOMAINS = (
+    "askubuntu.com",
+    "mathoverflow.net",
+    "serverfault.com",
+    "stackapps.com",
+    "stackexchange.com",
+    "stackoverflow.com",
+    "superuser.com",
+)
+_FORUM_ROUTE = re.compile(r"/(?:t|c|u|my|tags?|latest|new|unread|unseen|top|hot|categories|search|filter)(?:[/.]|$)")
+
+
+def host_of(url: str) -> str:
+    if len(url) > MAX_URL_CHARACTERS:
+        raise BadInputError(f"The address has {len(url):,} characters, and the limit is {MAX_URL_CHARACTERS:,}.")
+    try:
+        address = urlsplit(url)
+        if address.scheme in ("http", "https") and address.hostname and address.port != 0 and url.isprintable():
+            return address.hostname
+    except ValueError:
+        pass
+    raise BadInputError(f"{url[:200]!r} is not a web address such as https://stackoverflow.com/questions/1.")
+
+
+def origin_of(url: str) -> str:
+    """Without any password in it."""
+    address = urlsplit(url)
+    return f"{address.scheme}://{address.netloc.rpartition('@')[2].lower()}"
+
+
+def is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
+
+
+def is_network_host(host: str) -> bool:
+    """Whether it is one of Stack Exchange's sites."""
+    return any(host == domain or host.endswith(f".{domain}") for domain in _NETWORK_DOMAINS)
+
+
+def forum_base(url: str) -> str:
+    """A Discourse forum's own address, which may be a subfolder, from that of one of its pages."""
+    path = urlsplit(url).path
+    route = _FORUM_ROUTE.search(path)
+    return origin_of(url) + (path[: route.start()] if route else path).rstrip("/")

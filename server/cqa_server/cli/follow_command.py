@@ -1,0 +1,86 @@
+import json
+import sys
+import time
+from datetime import UTC, datetime
+
+import click
+
+
+@click.command()
+@click.argument("site", required=False)
+@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="Also gather posts from this day on.")
+@click.option(
+    "--key/--no-key",
+    "with_key",
+    default=None,
+    help="Ask for an API key, or read it from standard input; or remove the stored one.",
+)
+@click.option("--username", metavar="NAME", help="The Discourse user that the key acts as.")
+@click.option(
+    "--train/--no-train",
+    default=None,
+    help="Whether models may learn from what is gathered. At first off for Stack Exchange, and on for Discourse.",
+)
+@click.option("--api", metavar="URL", help="Call this address, such as a caching proxy, in place of the site's API.")
+@click.option("--stop", is_flag=True, help="Stop following. What was gathered stays, and the key is erased.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+def command(
+    site: str | None,
+    since: datetime | None,
+    with_key: bool | None,
+    username: str | None,
+    train: bool | None,
+    api: str | None,
+    stop: bool,
+    as_json: bool,
+) -> None:
+    """Bring a site's new questions to the queue, through its API.
+
+    SITE is a Stack Exchange site or a Discourse forum, such as travel.stackexchange.com or
+    https://example.org/forum. The requests are made by `cqa serve`, while it runs. Without SITE, this lists the
+    followed sites.
+    """
+    from dataclasses import asdict
+
+    from cqa_engine.following.choosing import start_following, stop_following
+    from cqa_engine.following.status import follow_status
+    from cqa_engine.home import Home
+    from cqa_engine.store.database import Store
+
+    if site is None and (since or username or api or stop or with_key is not None or train is not None):
+        raise click.UsageError("Name the SITE.")
+    if stop and (since or username or api or with_key):
+        raise click.UsageError("--stop goes only with --train or --no-train.")
+
+    with Store(Home.default()) as store:
+        if site and stop:
+            note = f"Stopped following {stop_following(store, site, train=train)}."
+        elif site:
+            key = None if with_key is None else _read_key() if with_key else ""
+            start = since.replace(tzinfo=UTC).timestamp() if since else None
+            host = start_following(
+                store, site, time.time(), since=start, key=key, username=username, train=train, api=api
+            )
+            note = f"Following {host}, while `cqa serve` runs."
+        statuses = follow_status(store)
+
+    if as_json:
+        click.echo(json.dumps({"follows": [asdict(status) for status in statuses]}, indent=2))
+        return
+    if site:
+        click.echo(note)
+    elif not statuses:
+        click.echo("No site is followed. Start with `cqa follow SITE`.")
+    for status in statuses:
+        use = "Trained on." if status.trained_on else "Not trained on."
+        click.echo(f"{status.host}: {status.summary} {'With' if status.has_key else 'No'} key. {use}")
+        if status.problem:
+            click.echo(f"  Problem: {status.problem}")
+
+
+def _read_key() -> str:
+    """Never from the command line, which the shell's history and other users' `ps` would show."""
+    key = click.prompt("API key", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
+    if not key.strip():
+        raise click.UsageError("No key was given on standard input.")
+    return key.strip()
