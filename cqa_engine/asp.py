@@ -74,7 +74,16 @@ def paper_features(names: Iterable[str], *, offline: bool, without: str | None =
 def live_features(names: Iterable[str]) -> list[str]:
     """The served second step's features: the paper's offline ones, and ours on the thread and its asker."""
     paper = (prefix for prefixes in OFFLINE.values() for prefix in prefixes)
-    prefixes = (*paper, "thread_", "answers_", "record_accept_", "record_questions", "member_", "crowd_account_gap")
+    prefixes = (
+        *paper,
+        "thread_",
+        "answers_",
+        "presence_",
+        "record_accept_",
+        "record_questions",
+        "member_",
+        "crowd_account_",
+    )
     return [name for name in names if name.startswith(prefixes)]
 
 

@@ -14,8 +14,9 @@ from cqa_engine.timelines import Flags, Floats, Indexes
 # Table 2 of Li et al.: LEVELS[speed's quartile][attention's quartile].
 LEVELS = np.array([[1, 1, 2, 2], [1, 2, 3, 3], [2, 3, 3, 4], [2, 3, 4, 4]])
 HIGH_LEVEL = 3
-# Votes and answers thin out as a site ages, so a question is ranked among this many of its contemporaries.
-CONTEMPORARIES = 2000
+# Votes and answers thin out as a site ages, so a question is ranked among its contemporaries:
+# a fifth of the history, within these bounds.
+CONTEMPORARIES = (150, 2000)
 FEWEST_TO_RANK = 20
 # A question first seen later than this was opened because of how it fared.
 FRESH = 2 * DAY
@@ -30,6 +31,8 @@ class Outcomes:
     fair: Flags  # Settled, with a known asker, and in the store for reasons that have nothing to do with its fate.
     satisfied: Floats  # NaN where nothing can be accepted.
     trouble: Floats
+    closed: Floats
+    down_votes: Floats
     up_votes: Floats  # NT in Li et al.
     answers: Floats  # NA.
     speed: Floats  # RM; NaN where some answers were never seen.
@@ -67,6 +70,8 @@ def outcomes_of(history: History) -> Outcomes:
         fair=_fairly_sampled(history)[:count],
         satisfied=np.where(history.can_accept, np.isfinite(satisfied_at), np.nan),
         trouble=(np.isfinite(history.closed_at) | (score < 0))[:count].astype(float),
+        closed=np.isfinite(history.closed_at)[:count].astype(float),
+        down_votes=(up - score)[:count],
         up_votes=up[:count],
         answers=history.sum_per_post(history.question[history.by_other])[:count] + unseen,
         speed=np.where(unseen > 0, np.nan, speed),
@@ -109,7 +114,7 @@ def levels_among_contemporaries(outcomes: Outcomes) -> Floats:
     levels = np.full(len(outcomes.fair), np.nan)
     rows = np.flatnonzero(outcomes.fair)
     rows = rows[np.argsort(outcomes.created[rows], kind="stable")]
-    for period in np.array_split(rows, max(1, round(len(rows) / CONTEMPORARIES))):
+    for period in np.array_split(rows, max(1, round(len(rows) / np.clip(len(rows) / 5, *CONTEMPORARIES)))):
         levels[period] = quality_levels(outcomes[period])
     return levels
 

@@ -47,6 +47,7 @@ def asker_features(ledger: Ledger, threads: Sequence[Thread]) -> Columns:
         "record_unresolved": answered - resolved,
         "record_accept_rate": ratio(resolved, answered),
         "record_accept_odds": np.log((resolved + 1) / (answered - resolved + 1)),
+        "record_accept_delay": ratio(ledger.accept_delays.total(*at), resolved),
         "record_rating": ratio(ledger.ratings.total(*at), ledger.ratings.count(*at)),
         "record_last_rating": ledger.ratings_when_answered.last_value(*at),
         "record_answers_received": received,

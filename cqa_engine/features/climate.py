@@ -6,7 +6,7 @@ import numpy as np
 
 from cqa_engine.features.columns import Columns, columns_of
 from cqa_engine.history import HORIZON
-from cqa_engine.outcomes import Outcomes, is_high, quality_levels
+from cqa_engine.outcomes import Outcomes
 from cqa_engine.records import DAY, Id
 from cqa_engine.store.database import Store
 from cqa_engine.store.surroundings import arrivals_before
@@ -15,7 +15,8 @@ from cqa_engine.timelines import Floats
 WINDOW = 500
 # Rates move in steps, so that the questions of one fortnight share the work.
 STEP = 14 * DAY
-TARGETS = ("quality", "satisfied", "trouble")
+# Quality is a rank among contemporaries, so its rate cannot drift.
+TARGETS = ("satisfied", "trouble")
 NAMES = [f"climate_{target}_{part}" for target in TARGETS for part in ("total", "count")]
 
 Tally = tuple[float, ...]
@@ -23,7 +24,7 @@ Tally = tuple[float, ...]
 
 def tally(outcomes: Outcomes) -> Tally:
     fair = outcomes[outcomes.fair]
-    values = (is_high(quality_levels(fair)), fair.satisfied, fair.trouble)
+    values = (fair.satisfied, fair.trouble)
     return tuple(float(part) for column in values for part in (np.nansum(column), (~np.isnan(column)).sum()))
 
 

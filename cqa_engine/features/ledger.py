@@ -52,6 +52,9 @@ class Ledger:
         self.answered = timelines(is_question, author, np.minimum(first_answer, history.satisfied_at))
         self.resolved = timelines(is_question, author, history.satisfied_at)
         self.closed = timelines(is_question, author, history.closed_at)
+        self.accept_delays = timelines(
+            is_question, author, history.satisfied_at, np.log1p((history.satisfied_at - created) / DAY)
+        )
         self.best_answers = timelines(by_other, author, history.accepted_at)
         on_question = is_question[votes.post]
         self.up_votes = timelines(on_question, author[votes.post], votes.known_at, votes.up)

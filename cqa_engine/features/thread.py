@@ -106,11 +106,14 @@ def thread_features(ledger: Ledger, threads: Sequence[Thread], moments: Floats) 
     columns = columns_of(Activity._fields, activity) | columns_of(Answers._fields, answers)
     askers = ledger.numbers([thread.question.asker for thread in threads])
     since_asking = np.fmax(ledger.last_active(askers, moments) - asked - 1, 0) / HOUR
+    present = ledger.is_complete(moments) & (askers != NOBODY)
     return {
         **columns,
         **_answerers(ledger, others, asked),
+        "presence_since_answer": np.where(present, np.sign(since_asking - columns["answers_first_hours"]), np.nan),
+        "presence_away_hours": np.where(present, (moments - asked) / HOUR - since_asking, np.nan),
         "thread_age_hours": np.where(undated, np.nan, (moments - asked) / HOUR),
-        "thread_asker_stayed_hours": np.where(ledger.is_complete(moments) & (askers != NOBODY), since_asking, np.nan),
+        "presence_stayed_hours": np.where(present, since_asking, np.nan),
     }
 
 

@@ -28,7 +28,7 @@ from cqa_engine.store.readings import Readings
 from cqa_engine.timelines import Floats
 
 MODELS_IN_MEMORY = 4
-A_DAY_AT_MOST = ("thread_age_hours", "thread_asker_stayed_hours", "answers_idle_hours")
+A_DAY_AT_MOST = ("thread_age_hours", "presence_stayed_hours", "presence_away_hours", "answers_idle_hours")
 
 log = logging.getLogger(__name__)
 

@@ -212,7 +212,7 @@ def tags(values: Values) -> Remark | None:
     return Remark("only one tag", False, advice) if values["tag_count"] == 1 else None
 
 
-@cue("thread_asker_")
+@cue("thread_asker_", "presence_")
 def asker_replies(values: Values) -> Remark | None:
     if values["thread_asker_pleased"] == 1 and values["thread_asker_stuck"] == 0:
         return Remark("the asker's last reply sounds pleased", True)

@@ -175,6 +175,6 @@ def _live_rows(
     draw = random.random(len(rows))
     in_list, without_store = draw < 0.1, draw < 0.25
     records = tuple(name for name in columns if name.startswith("answerers_") and not name.endswith("_points"))
-    columns = hidden(columns, (*records, "thread_asker_stayed"), without_store)
+    columns = hidden(columns, (*records, "presence_"), without_store)
     columns = hidden(columns, UNSEEN_IN_LISTS, in_list)
     return columns, rows, ~without_store & (days[still_open] == 0)

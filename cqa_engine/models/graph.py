@@ -11,11 +11,11 @@ from cqa_engine.features.facts import Facts
 from cqa_engine.models.scaling import Scaling
 from cqa_engine.timelines import Floats, Indexes
 
-ALPHA = 0.8
-BETA = 0.7
+ALPHA = 0.85
+BETA = 0.65
 QUESTION_NEIGHBOURS = 200
 QUESTION_WIDTH = 0.5
-ASKER_NEIGHBOURS = 60
+ASKER_NEIGHBOURS = 100
 ASKER_WIDTH = 1.5
 # Rarer first tags are pooled into one topic.
 TOPIC_SHARE = 0.02

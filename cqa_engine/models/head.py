@@ -22,6 +22,7 @@ BOOSTING = {
     "min_data_in_leaf": 60,
     "feature_fraction": 0.3,
     "lambda_l2": 50,
+    "extra_trees": True,
     "max_bin": 31,
     "bin_construct_sample_cnt": 5000,
     "force_col_wise": True,

@@ -42,6 +42,8 @@ def labels_of(
         "level": (levels - 1) / 3,
         "satisfied": satisfied,
         "trouble": outcomes.trouble,
+        "closed": outcomes.closed,
+        "down_votes": np.log1p(np.maximum(outcomes.down_votes, 0)),
         "up_votes": np.log1p(np.maximum(outcomes.up_votes, 0)),
         "up_vote_count": np.clip(outcomes.up_votes, 0, MOST_UP_VOTES),
         "answers": np.log1p(outcomes.answers),

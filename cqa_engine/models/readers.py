@@ -13,7 +13,7 @@ from cqa_engine.models.ridge import MeaningRidge, WordRidge
 from cqa_engine.models.topics import TopicTable
 from cqa_engine.timelines import Floats, Indexes
 
-TARGETS = ["level", "satisfied", "trouble", "up_votes", "answers", "speed"]
+TARGETS = ["level", "satisfied", "trouble", "closed", "down_votes", "up_votes", "answers", "speed"]
 WORD_COLUMNS = [f"words_{target}" for target in TARGETS]
 MEANING_COLUMNS = [f"meaning_{target}" for target in TARGETS]
 COLUMNS = [*WORD_COLUMNS, *MEANING_COLUMNS, *graph.COLUMNS, *topics.COLUMNS]

@@ -24,13 +24,13 @@ from cqa_engine.progress import Progress, silent
 from cqa_engine.timelines import Floats
 
 STARTER_RECIPE = Recipe(
-    penalty=2000,
+    penalty=4000,
     reader_penalty=600,
     live_penalty=100,
     inherit_penalty=1,
-    trees=50,
+    trees=150,
     live_trees=120,
-    inertia=150,
+    inertia=500,
     portable=True,
 )
 MOST_PER_SITE = 8000

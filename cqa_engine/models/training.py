@@ -24,7 +24,7 @@ from cqa_engine.progress import Progress, silent
 from cqa_engine.timelines import Floats, Indexes
 
 SITE_RECIPE = Recipe(
-    penalty=500, reader_penalty=100, live_penalty=100, inherit_penalty=20, trees=60, live_trees=120, inertia=400
+    penalty=800, reader_penalty=80, live_penalty=100, inherit_penalty=4, trees=150, live_trees=150, inertia=400
 )
 FEWEST_QUESTIONS = 100
 HELD_OUT_SHARE = 0.2

@@ -1,7 +1,7 @@
 """Reading what was going on at a site around some moments."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,22 +20,32 @@ class Arrival(NamedTuple):
 
 def arrivals_before(store: Store, site: int | None, moments: Floats, count: int) -> list[Arrival]:
     """In order of time, at least the last `count` questions before each moment."""
+    sql = """SELECT questions.created, questions.id, asker, account
+             FROM questions LEFT JOIN users ON users.site = questions.site AND users.id = asker
+             WHERE questions.site = ? AND questions.created < ?
+             ORDER BY questions.created DESC, questions.id DESC LIMIT ?"""
+    return list(map(Arrival._make, _last_before(store, sql, site, moments, count)))
+
+
+def accounts_before(store: Store, site: int | None, moments: Floats, count: int) -> Floats:
+    """The same for sign-ups: rows of when, and with which network account."""
+    sql = """SELECT created, id, account FROM users WHERE site = ? AND created < ?
+             ORDER BY created DESC, id DESC LIMIT ?"""
+    rows = _last_before(store, sql, site, moments[~np.isnan(moments)], count)
+    return np.array([(created, account) for created, _, account in rows], float).reshape(-1, 2)
+
+
+def _last_before(store: Store, sql: str, site: int | None, moments: Floats, count: int) -> list[Any]:
     pending = np.unique(moments)
-    found: dict[Id, Arrival] = {}
+    found: dict[Id, Any] = {}
     while len(pending):
         # Moments that lie close together share one query.
-        limit = count + 2 * (len(pending) - 1)
-        page = store.rows(
-            """SELECT questions.created, questions.id, asker, account
-               FROM questions LEFT JOIN users ON users.site = questions.site AND users.id = asker
-               WHERE questions.site = ? AND questions.created < ?
-               ORDER BY questions.created DESC, questions.id DESC LIMIT ?""",
-            [site, pending[-1], limit],
-        )
-        found.update((row[1], Arrival._make(row)) for row in page)
+        limit = count + min(2 * (len(pending) - 1), 4 * count)
+        page = store.rows(sql, [site, pending[-1], limit])
+        found.update((row[1], row) for row in page)
         if len(page) < limit:
             break
-        pending = pending[pending <= page[-count][0]]
+        pending = pending[: np.searchsorted(pending, page[-count][0], "right")]
     return list(reversed(found.values()))
 
 
