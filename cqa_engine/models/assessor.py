@@ -68,9 +68,7 @@ class Assessor:
         """The most similar earlier questions, with their similarity from 0 to 1."""
         return self._similarity.find(store, host, thread, self._encoder_if_there(), limit)
 
-    def assess(
-        self, store: Store, host: str, threads: Sequence[Thread], now: float = 0, *, remember: bool = False
-    ) -> list[Assessment]:
+    def assess(self, store: Store, host: str, threads: Sequence[Thread], *, remember: bool = False) -> list[Assessment]:
         """Nothing is written unless `remember`, which keeps what was made of stored questions' text."""
         if not threads:
             return []

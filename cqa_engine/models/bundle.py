@@ -84,5 +84,7 @@ def _built(kind: Any, value: Any, archive: zipfile.ZipFile) -> Any:
     if origin is list:
         return list(value) if arguments[0] in (str, float) else [_built(arguments[0], item, archive) for item in value]
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
-        return kind(**{name: _built(hint, value[name], archive) for name, hint in _hints(kind).items()})
+        return kind(
+            **{name: _built(hint, value[name], archive) for name, hint in _hints(kind).items() if name in value}
+        )
     return (origin or kind)(value)

@@ -23,8 +23,6 @@ HALF_LIFE = 2.5 * 365 * DAY
 THINNED_WEIGHT = 0.5
 FEWEST_LABELS = 30
 RECENT = 1000
-# Unseen questions, half good and half bad as predicted, that steady a level fitted to few.
-LEVEL_PRIOR = 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class Recipe:
     trees: int
     live_trees: int
     inertia: float
+    confidence: float
     portable: bool = False
     left_out: tuple[str, ...] = ()  # Prefixes of features to do without, for ablation.
 
@@ -139,7 +138,7 @@ class Course:
         offset = np.zeros(len(source))
         for site in set(examples.sites[taught]):
             here = taught & (examples.sites == site)
-            level = Level(0, _steady_rate(target, labels[here]), recipe.inertia)
+            level = Level(0, _steady_rate(labels[here]), recipe.inertia)
             offset = np.where(
                 examples.sites[source] == site, target.link(level.rate) + level.drift(target, self.columns), offset
             )
@@ -160,11 +159,14 @@ class Course:
             rows = np.flatnonzero(shown & self.examples.fair & ~np.isnan(labels))[-RECENT:]
             if len(rows) >= FEWEST_LABELS:
                 scores = self.forecast(heads, levels, rows).score(target)
-                levels[target] = _level(target, scores, _steady_rate(target, labels[rows]), self.recipe.inertia)
+                levels[target] = _level(
+                    target, scores, _steady_rate(labels[rows]), self.recipe.inertia, self.recipe.confidence
+                )
             elif self.beneath and target in heads:
                 rows = np.flatnonzero(shown)[-RECENT:]
                 shift = self.beneath.score(target)[rows] - self.forecast(heads, levels, rows).score(target)
-                levels[target] = replace(levels[target], intercept=levels[target].intercept + float(shift.mean()))
+                level = levels[target]
+                levels[target] = replace(level, intercept=level.intercept + level.confidence * float(shift.mean()))
         return levels
 
     def _live_head(
@@ -182,21 +184,22 @@ class Course:
         head = fit_head(design, lesson, penalties, self.recipe.inherit_penalty, trees)
         recent = np.argsort(source)[None if self.recipe.portable else -2 * RECENT :]
         scores = (posting + head.inherited * beneath)[recent] + head.score(taken(columns, recent))
-        return head, _level(target, scores, _steady_rate(target, labels[recent]), 0).intercept
+        return head, _level(target, scores, _steady_rate(labels[recent]), 0, 1).intercept
 
 
 def _tree_count(most: int, rows: int) -> int:
     return round(most * rows / (rows + 3000)) if rows >= 500 else 0
 
 
-def _steady_rate(target: Target, labels: Floats) -> float:
+def _steady_rate(labels: Floats) -> float:
     """The mean, kept off 0 and 1."""
     return float((labels.sum() + 0.5) / (len(labels) + 1))
 
 
-def _level(target: Target, scores: Floats, rate: float, inertia: float) -> Level:
+def _level(target: Target, scores: Floats, rate: float, inertia: float, confidence: float) -> Level:
     """The intercept at which the mean prediction is the rate."""
-    return Level(brentq(lambda intercept: target.chance(scores + intercept).mean() - rate, -50, 50), rate, inertia)
+    intercept = brentq(lambda intercept: target.chance(confidence * scores + intercept).mean() - rate, -50, 50)
+    return Level(intercept, rate, inertia, confidence)
 
 
 def fit_readers(examples: Examples, rows: Indexes, weights: Floats, recipe: Recipe) -> Readers:

@@ -56,6 +56,7 @@ class Level:
     intercept: float
     rate: float
     inertia: float  # How many newly settled questions it takes to move the rate half way to theirs.
+    confidence: float = 1.0  # Below 1, as a pattern found in the past holds less strongly in the future.
 
     def drift(self, target: Target, columns: Columns) -> Floats | float:
         """How far the site's log-odds have moved since."""
@@ -112,7 +113,7 @@ class Forecast:
         level = self.levels[target]
         if target is Target.SATISFIED_LIVE:
             return self.seen[0]["posting_log_odds"] + self.score(target) + level.intercept
-        return self.score(target) + level.intercept + level.drift(target, self.seen[0])
+        return level.confidence * self.score(target) + level.intercept + level.drift(target, self.seen[0])
 
     def chance(self, target: Target) -> Floats:
         chance = target.chance(self.log_odds(target))
@@ -131,5 +132,5 @@ class Forecast:
         parts: dict[str, Floats] = defaultdict(lambda: np.zeros(len(self.seen[0]["complete"])))
         for head, columns, weight in self._weighted_heads(target):
             for name, part in zip(head.names, weight * head.contributions(columns).T, strict=True):
-                parts[name] += part
+                parts[name] += self.levels[target].confidence * part
         return dict(parts)

@@ -31,10 +31,10 @@ STARTER_RECIPE = Recipe(
     trees=150,
     live_trees=120,
     inertia=500,
+    confidence=0.85,
     portable=True,
 )
 MOST_PER_SITE = 8000
-THINNED_SHARE = 1.0
 # A site of this many questions has weight 1 per question; larger ones have less, so that none sets the tone alone.
 TYPICAL_SITE = 2500
 
@@ -113,4 +113,5 @@ class StarterSchool:
 
 
 def _average(levels: Sequence[Level]) -> Level:
-    return Level(fmean(level.intercept for level in levels), fmean(level.rate for level in levels), levels[0].inertia)
+    intercept, rate = fmean(level.intercept for level in levels), fmean(level.rate for level in levels)
+    return replace(levels[0], intercept=intercept, rate=rate)

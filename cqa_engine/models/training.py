@@ -24,7 +24,14 @@ from cqa_engine.progress import Progress, silent
 from cqa_engine.timelines import Floats, Indexes
 
 SITE_RECIPE = Recipe(
-    penalty=800, reader_penalty=80, live_penalty=100, inherit_penalty=4, trees=150, live_trees=150, inertia=400
+    penalty=800,
+    reader_penalty=80,
+    live_penalty=100,
+    inherit_penalty=4,
+    trees=150,
+    live_trees=150,
+    inertia=400,
+    confidence=0.88,
 )
 FEWEST_QUESTIONS = 100
 HELD_OUT_SHARE = 0.2
