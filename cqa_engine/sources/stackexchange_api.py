@@ -7,9 +7,9 @@ from typing import Any
 
 from cqa_engine.errors import BadInputError
 from cqa_engine.records import Answer, Comment, Id, Question, Record, Status, User
+from cqa_engine.sources.json_fields import Item, field, listed, required
+from cqa_engine.sources.markup import checked_title
 from cqa_engine.sources.stackexchange_text import person, without_duplicate_quote
-
-Item = dict[str, Any]
 
 _DATES = ("creation_date", "last_activity_date", "last_edit_date", "closed_date", "last_access_date")
 _LINK = re.compile(r"https?://([a-z0-9.-]+)/")
@@ -33,8 +33,8 @@ def latest_date(reply: Any) -> float | None:
 def reply_site(reply: Any) -> str | None:
     """The host in the reply's links, if it has any."""
     for item in _items(reply):
-        for holder in (item, _field(item, "owner", dict) or {}):
-            if link := _LINK.match(_field(holder, "link", str) or ""):
+        for holder in (item, field(item, "owner", dict) or {}):
+            if link := _LINK.match(field(holder, "link", str) or ""):
                 return link[1]
     return None
 
@@ -45,49 +45,49 @@ def _items(reply: Any) -> Iterator[Item]:
         raise BadInputError("This is not a Stack Exchange API reply: it has no `items`.")
     if "error_id" in reply:
         raise BadInputError(f"The API answered with an error: {reply.get('error_message', reply['error_id'])}.")
-    for item in _list(reply, "items", dict):
-        for post in (item, *_list(item, "answers", dict)):
+    for item in listed(reply, "items", dict):
+        for post in (item, *listed(item, "answers", dict)):
             post_id = post.get("answer_id", post.get("question_id"))
             yield post if post is item else {"question_id": item.get("question_id"), **post}
-            for comment in _list(post, "comments", dict):
+            for comment in listed(post, "comments", dict):
                 yield {"post_id": post_id, **comment}
 
 
 def _records(item: Item) -> Iterator[Record]:
     if "timeline_type" in item or "site_url" in item:  # These borrow the id fields of what they refer to.
         return
-    owner = _field(item, "owner", dict) or {}
-    author, reputation = person(_field(owner, "user_id", int)), _field(owner, "reputation", int)
-    created, body = _date(item, "creation_date"), _field(item, "body", str)
+    owner = field(item, "owner", dict) or {}
+    author, reputation = person(field(owner, "user_id", int)), field(owner, "reputation", int)
+    created, body = _date(item, "creation_date"), field(item, "body", str)
     if "comment_id" in item:
         if created is not None:
             text = body and html.unescape(_HTML_TAG.sub("", body))
-            yield Comment(_required(item, "comment_id", int), _required(item, "post_id", int), created, author, text)
+            yield Comment(required(item, "comment_id", int), required(item, "post_id", int), created, author, text)
     elif "answer_id" in item:
-        ids = _required(item, "answer_id", int), _required(item, "question_id", int)
-        yield Answer(*ids, created, author, body, _field(item, "score", int), reputation)
+        ids = required(item, "answer_id", int), required(item, "question_id", int)
+        yield Answer(*ids, created, author, body, field(item, "score", int), reputation)
     elif "question_id" in item:
         yield _question(item, author, reputation)
-    elif (user := person(_field(item, "user_id", int))) is not None:
-        yield User(user, created, _field(item, "account_id", int))
-    if author is not None and (account := _field(owner, "account_id", int)):
+    elif (user := person(field(item, "user_id", int))) is not None:
+        yield User(user, created, field(item, "account_id", int))
+    if author is not None and (account := field(owner, "account_id", int)):
         yield User(author, account=account)
 
 
 def _question(item: Item, asker: Id | None, reputation: int | None) -> Question:
-    marked = (_field(answer, "answer_id", int) for answer in _list(item, "answers", dict) if answer.get("is_accepted"))
-    accepted_answer = _field(item, "accepted_answer_id", int) or next(marked, None)
-    body, closed = _field(item, "body", str), _date(item, "closed_date")
+    marked = (field(answer, "answer_id", int) for answer in listed(item, "answers", dict) if answer.get("is_accepted"))
+    accepted_answer = field(item, "accepted_answer_id", int) or next(marked, None)
+    body, closed = field(item, "body", str), _date(item, "closed_date")
     return Question(
-        id=_required(item, "question_id", int),
-        title=html.unescape(_required(item, "title", str)),
+        id=required(item, "question_id", int),
+        title=checked_title(html.unescape(required(item, "title", str))),
         created=_date(item, "creation_date"),
         asker=asker,
         body=body and without_duplicate_quote(body),
-        tags=tuple(_list(item, "tags", str)) if "tags" in item else None,
-        score=_field(item, "score", int),
-        up_votes=_field(item, "up_vote_count", int),
-        answer_count=_field(item, "answer_count", int),
+        tags=tuple(listed(item, "tags", str)) if "tags" in item else None,
+        score=field(item, "score", int),
+        up_votes=field(item, "up_vote_count", int),
+        answer_count=field(item, "answer_count", int),
         accepted=accepted_answer is not None,
         accepted_answer=accepted_answer,
         status=Status.OPEN if closed is None else Status.CLOSED,
@@ -96,27 +96,6 @@ def _question(item: Item, asker: Id | None, reputation: int | None) -> Question:
     )
 
 
-def _field(item: Item, name: str, kind: type) -> Any:
-    value = item.get(name)
-    if value is not None and (type(value) is not kind or (kind is int and abs(value) >= 2**63)):
-        raise BadInputError(f"The API reply's `{name}` is not as the API sends it: {str(value)[:40]!r}.")
-    return value
-
-
-def _required(item: Item, name: str, kind: type) -> Any:
-    value = _field(item, name, kind)
-    if value is None:
-        raise BadInputError(f"An item of the API reply has no `{name}`. Ask for it with a filter that includes it.")
-    return value
-
-
-def _list(item: Item, name: str, kind: type) -> list:
-    values = _field(item, name, list) or []
-    if any(type(value) is not kind for value in values):
-        raise BadInputError(f"The API reply's `{name}` is not as the API sends it.")
-    return values
-
-
 def _date(item: Item, name: str) -> float | None:
-    seconds = _field(item, name, int)
+    seconds = field(item, name, int)
     return None if seconds is None else float(seconds)

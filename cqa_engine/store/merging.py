@@ -72,7 +72,8 @@ def _votes(schema: str, table: str) -> list[str]:
     posts = f"""{schema}.staged_{table} AS staged
         CROSS JOIN main.{table} AS stored ON stored.site = :site AND stored.id = staged.id WHERE {_SLICE}"""
     return [
-        f"DELETE FROM main.votes WHERE site = :site AND post IN (SELECT staged.id FROM {posts} AND votes_seen < :seen_at)",
+        f"""DELETE FROM main.votes
+            WHERE site = :site AND post IN (SELECT staged.id FROM {posts} AND votes_seen < :seen_at)""",
         f"""INSERT INTO main.votes (site, post, known_at, up, down, accepts)
             SELECT :site, post, known_at, sum(up), sum(down), sum(accepts) FROM {schema}.staged_votes
             WHERE source = :source

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from hashlib import blake2b
 from typing import Any
 
@@ -56,10 +57,16 @@ def as_rows(records: Iterable[Record]) -> Rows:
 
 
 def insert_rows(connection: sqlite3.Connection, schema: str, source: int, rows: Rows) -> None:
-    try:
+    with refusing_unstorable():
         for table, values in rows.items():
             places = ", ".join("?" * len(values[0]))
             connection.executemany(f"INSERT INTO {schema}.staged_{table} VALUES ({source}, {places})", values)
+
+
+@contextmanager
+def refusing_unstorable() -> Iterator[None]:
+    try:
+        yield
     except OverflowError as error:
         raise BadInputError("A number is too large to be an id or a count.") from error
     except UnicodeEncodeError as error:

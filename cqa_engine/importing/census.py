@@ -1,0 +1,73 @@
+"""Counting what a set of files holds, to tell a whole site from a part of it, and a fair part from a selection."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from cqa_engine.records import Answer, Question, Status
+
+# Fewer questions than this can all fare alike by chance.
+TELLING_COUNT = 50
+# Deleted posts leave gaps in a whole site's ids, but nowhere near four in five.
+WHOLE_SITE_DENSITY = 0.2
+
+
+@dataclass
+class Census:
+    """Of one group of files, before any filter. It is kept as JSON at checkpoints."""
+
+    name: str
+    link_pattern: str
+    may_be_whole: bool
+    site: str | None = None
+    latest: float = 0.0
+    tables: dict[str, str] = field(default_factory=dict)  # The file that each came from.
+    has_votes: bool = False
+    questions: int = 0
+    answers: int = 0
+    with_asker: int = 0
+    answered: int = 0
+    accepted: int = 0
+    closed: int = 0
+    scores: list[int] = field(default_factory=list)  # The lowest and the highest, once there is one.
+    numbered: int = 0
+    ids: list[int] = field(default_factory=list)  # Likewise.
+
+    def count(self, records: Iterable[object]) -> None:
+        posts = [record for record in records if isinstance(record, Question | Answer)]
+        questions = [post for post in posts if isinstance(post, Question)]
+        self.questions += len(questions)
+        self.answers += len(posts) - len(questions)
+        self.with_asker += sum(question.asker is not None for question in questions)
+        self.answered += sum(bool(question.answer_count) for question in questions)
+        self.accepted += sum(question.accepted for question in questions)
+        self.closed += sum(question.status >= Status.CLOSED for question in questions)
+        self.scores = _extremes(self.scores + [question.score for question in questions if question.score is not None])
+        numbers = [post.id for post in posts if isinstance(post.id, int)]
+        self.numbered += len(numbers)
+        self.ids = _extremes(self.ids + numbers)
+
+    def selection(self, has_answers: bool) -> str | None:
+        """Why its questions would mislead a model, if they would. Their answers may be in another file."""
+        lowest, highest = self.scores or (0, 0)
+        many = self.questions >= TELLING_COUNT
+        signs = {
+            f"every question has a score of {lowest:,} or more": lowest >= (1 if many else 5) and self.questions >= 5,
+            "every question has a negative score": many and highest < 0,
+            "no question has a positive score, though some have a negative one": many and lowest < highest == 0,
+            "every question has an accepted answer": many and self.accepted == self.questions,
+            "every question is closed or deleted": many and self.closed == self.questions,
+            "it holds questions but no answers": not has_answers and self.questions > 0,
+        }
+        return " and ".join(sign for sign, shown in signs.items() if shown) or None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether its ids start near the site's first and leave few gaps."""
+        if not self.may_be_whole or not self.ids:
+            return False
+        lowest, highest = self.ids
+        return lowest <= 10 + highest / 20 and self.numbered >= WHOLE_SITE_DENSITY * highest
+
+
+def _extremes(numbers: list[int]) -> list[int]:
+    return [min(numbers), max(numbers)] if numbers else []

@@ -1,0 +1,150 @@
+"""The first half of an import: reading every file into the stage."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import PurePath
+from typing import Any
+
+from cqa_engine.errors import BadInputError
+from cqa_engine.importing.census import Census
+from cqa_engine.importing.job import Job
+from cqa_engine.moments import iso_day
+from cqa_engine.progress import Progress
+from cqa_engine.records import DAY, Answer, Comment, Question, User, Vote
+from cqa_engine.sources.archives import contents
+from cqa_engine.sources.saved_files import Batch, SavedFile
+from cqa_engine.sources.stackexchange_dump import first_text
+from cqa_engine.store.stage import Draft
+
+_POSTS, _REST = {Question, Answer}, {Comment, Vote, User, Draft}
+
+
+class Reading:
+    def __init__(self, job: Job, progress: Progress) -> None:
+        self._job = job
+        self._progress = progress
+        self._numbers = {group.name: number for number, group in enumerate(job.groups)}
+        # Rows come in any order. Passes let a choice by tag drop what belongs to other questions as it is read.
+        self._passes: list[set[Any]] = [{Question}, {Answer}, _REST] if job.request.tags else [_POSTS | _REST]
+        self._sizes = [file.path.stat().st_size for file in job.request.files]
+        self._bytes_before = 0
+        self._total_bytes = sum(self._sizes) * len(self._passes)
+
+    def run(self) -> None:
+        job = self._job
+        for pass_number, kinds in enumerate(self._passes):
+            for file_number, file in enumerate(job.request.files):
+                if [pass_number, file_number] >= job.bookmark.read[:2]:
+                    self._read_file(file, kinds, [pass_number, file_number])
+                self._bytes_before += self._sizes[file_number]
+        for number, group in enumerate(job.groups):
+            with _blaming(group.name):
+                _check_complete(group)
+                if "PostHistory" in group.tables:
+                    self._add_first_texts(number)
+        job.stage.index_votes()
+
+    def _read_file(self, file: SavedFile, kinds: set[Any], place: list[int]) -> None:
+        def wanted(member: PurePath) -> bool:
+            table = file.table_of(member)
+            in_pass = table is None or kinds & (_POSTS if table == "Posts" else _REST)
+            return bool(file.format_of(member) and in_pass)
+
+        bookmark = self._job.bookmark
+        step = "Reading, from where the last run stopped" if self._job.is_resumed else "Reading"
+        self._progress(step, self._bytes_before, self._total_bytes)
+        with file.path.open("rb") as raw, closing(contents(raw, file.path, wanted)) as members:
+            for member_number, (member, stream) in enumerate(_blamed(members, file.path)):
+                here = [*place, member_number]
+                if here < bookmark.read[:3]:
+                    continue
+                skip = bookmark.read[3] if here == bookmark.read[:3] else 0
+                with _blaming(name := file.name_of(member)):
+                    for count, batch in enumerate(file.batches(member, stream, skip), start=skip + 1):
+                        self._add(batch, kinds, str(name))
+                        bookmark.read = [*here, count]
+                        self._job.checkpoint_if_due()
+                        self._progress(step, self._bytes_before + raw.tell(), self._total_bytes)
+
+    def _add(self, batch: Batch, kinds: set[Any], file_name: str) -> None:
+        number = self._numbers.setdefault(batch.group, len(self._numbers))
+        if number == len(self._job.groups):
+            self._job.groups.append(Census(batch.group, batch.link_pattern, batch.may_be_whole))
+        group = self._job.groups[number]
+        site = self._job.request.site or batch.site
+        if site and group.site and site != group.site:
+            raise BadInputError(f"It is from {site}, and others with it are from {group.site}. Import them apart.")
+        group.site = group.site or site
+        group.latest = max(group.latest, batch.latest)
+        if batch.table:
+            _check_site(group)  # Nothing later in a table could tell, and it may take hours to read.
+            if group.tables.setdefault(batch.table, file_name) != file_name:
+                raise BadInputError(f"{group.tables[batch.table]} is a {batch.table} table too. Keep one of them.")
+        records = batch.records
+        if len(self._passes) > 1:
+            records = [record for record in records if type(record) in kinds]
+        if batch.table in ("Posts", None):
+            group.count(records)
+        group.has_votes |= batch.table == "Votes" and bool(records)
+        self._job.stage.add(number, self._chosen(number, records))
+
+    def _chosen(self, source: int, records: list[Any]) -> list[Any]:
+        since, tags = self._job.request.since, self._job.request.tags
+        if since is not None:
+            records = [record for record in records if _is_since(record, since)]
+        if not tags:
+            return records
+        held = self._job.stage.held_posts(source, {_parent(record) for record in records})
+
+        def is_chosen(record: Any) -> bool:
+            if isinstance(record, Question):
+                return not tags.isdisjoint(map(str.lower, record.tags or ()))
+            return isinstance(record, User) or _parent(record) in held
+
+        return list(filter(is_chosen, records))
+
+    def _add_first_texts(self, source: int) -> None:
+        done = 0
+        for drafts in self._job.stage.edited_questions(source):
+            self._progress("Restoring edited questions' first text", done, None)
+            self._job.stage.add(source, [first_text(*draft) for draft in drafts])
+            done += len(drafts)
+
+
+def _parent(record: Any) -> Any:
+    return record.question if isinstance(record, Answer) else getattr(record, "post", None)
+
+
+def _is_since(record: Any, since: float) -> bool:
+    if isinstance(record, Vote):
+        return record.known_at > since
+    return isinstance(record, User) or record.created is None or record.created >= since
+
+
+def _check_site(group: Census) -> None:
+    if group.site is None:
+        raise BadInputError("Neither its name nor its contents say which site it is from. Add --site HOST.")
+
+
+def _check_complete(group: Census) -> None:
+    _check_site(group)
+    if group.tables and "Posts" not in group.tables:
+        raise BadInputError(f"It has {', '.join(group.tables)} but no Posts table. Import them in one command.")
+    if not group.latest and group.questions + group.answers:
+        raise BadInputError("It has no dates. Its posts need their time of creation.")
+    if group.latest > time.time() + 2 * DAY:
+        raise BadInputError(f"It has a date in the future, after {iso_day(time.time())}.")
+
+
+@contextmanager
+def _blaming(name: object) -> Iterator[None]:
+    try:
+        yield
+    except BadInputError as error:
+        raise BadInputError(f"Cannot import {name}. {error}") from error
+
+
+def _blamed(members: Iterator[Any], name: object) -> Iterator[Any]:
+    with _blaming(name):
+        yield from members

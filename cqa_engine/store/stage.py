@@ -1,0 +1,130 @@
+"""An import's rows and its place in the work, in a file of their own.
+
+The store is not touched until all input has been read, and an interrupted import goes on from its last checkpoint.
+"""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
+
+from cqa_engine.errors import BadInputError, StoreError
+from cqa_engine.home import Home
+from cqa_engine.records import DAY, Id, Record
+from cqa_engine.store import staging
+
+STAGES_FOLDER = "imports"
+KEPT_FOR = 7 * DAY
+
+
+class Draft(NamedTuple):
+    """The first version of a part of a post or, with no text, the news that the part was edited."""
+
+    post: Id
+    created: float
+    part: int  # 0 is the title, 1 the body and 2 the tags.
+    text: str | None
+
+
+class Stage:
+    """Nothing added is kept until the next checkpoint."""
+
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self._connection = connection
+        connection.execute("PRAGMA page_size = 16384")
+        connection.execute("PRAGMA cache_size = -32000")
+        staging.create_tables(connection, "main")
+        for table in ("questions", "answers"):
+            staging.create_index(connection, "main", table)
+        connection.execute("CREATE TABLE IF NOT EXISTS drafts (source, post, part, text)")
+        connection.execute("CREATE TABLE IF NOT EXISTS state (id INTEGER PRIMARY KEY, json)")
+
+    def state(self) -> Any:
+        """What the last checkpoint was given, if there was one."""
+        found = self._connection.execute("SELECT json FROM state").fetchone()
+        return found and json.loads(found[0])
+
+    def checkpoint(self, state: Any) -> None:
+        self._connection.execute("REPLACE INTO state VALUES (1, ?)", [json.dumps(state)])
+        self._connection.commit()
+
+    def add(self, source: int, records: Sequence[Record] | Sequence[Draft]) -> None:
+        staged: Any = records
+        if records and isinstance(records[0], Draft):
+            with staging.refusing_unstorable():
+                self._connection.executemany(f"INSERT INTO drafts SELECT {source}, ?1, ?3, ?4", staged)
+        else:
+            staging.insert_rows(self._connection, "main", source, staging.as_rows(staged))
+
+    def held_posts(self, source: int, ids: Iterable[Id]) -> set[Id]:
+        sql = """SELECT value FROM json_each(?2)
+            WHERE EXISTS (SELECT 1 FROM staged_questions WHERE source = ?1 AND id = value)
+            OR EXISTS (SELECT 1 FROM staged_answers WHERE source = ?1 AND id = value)"""
+        return {post for (post,) in self._connection.execute(sql, [source, json.dumps(list(ids))])}
+
+    def edited_questions(self, source: int) -> Iterator[list[Any]]:
+        """Batches of (question, title, body, tags) as first posted, with None for what was never edited."""
+        parts = ", ".join(f"min(text) FILTER (WHERE part = {part})" for part in range(3))
+        sql = f"""SELECT post, {parts} FROM drafts WHERE source = ?1 AND text != '' AND (post, part) IN (
+                SELECT post, part FROM drafts AS edit WHERE source = ?1 AND text IS NULL
+                AND EXISTS (SELECT 1 FROM staged_questions WHERE source = ?1 AND id = edit.post)
+            ) GROUP BY post"""
+        found = self._connection.execute(sql, [source])
+        return iter(lambda: found.fetchmany(500), [])
+
+    def count(self, table: str, sources: list[int]) -> int:
+        """Distinct questions or answers."""
+        sql = f"SELECT count(DISTINCT id) FROM staged_{table} WHERE source IN (SELECT value FROM json_each(?))"
+        return self._connection.execute(sql, [json.dumps(sources)]).fetchone()[0]
+
+    def last_row(self, table: str) -> int:
+        return self._connection.execute(f"SELECT coalesce(max(rowid), 0) FROM staged_{table}").fetchone()[0]
+
+    def index_votes(self) -> None:
+        """Sorting them once is quicker than keeping them sorted."""
+        staging.create_index(self._connection, "main", "votes")
+
+
+@contextmanager
+def open_stage(home: Home, key: str) -> Iterator[Stage]:
+    """The stage of the import that key stands for. It outlives an interruption, but not success or bad input."""
+    path = home.folder(STAGES_FOLDER) / f"{key}.sqlite"
+    remove_stages(home, unused_for=KEPT_FOR)
+    with _lock(path):
+        try:
+            with closing(sqlite3.connect(path)) as connection:
+                yield Stage(path, connection)
+        except BadInputError:
+            _remove(path)
+            raise
+        except sqlite3.OperationalError as error:
+            raise StoreError(
+                f"Cannot write to {path.parent}: {error}. The same command will go on from here."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            _remove(path)
+            raise StoreError(f"The import failed: {error}. Run the command again to start it afresh.") from error
+        _remove(path)
+
+
+def remove_stages(home: Home, unused_for: float = 0) -> None:
+    """Deletes what interrupted imports left behind, which holds post text. Running ones are left alone."""
+    for path in (home.path / STAGES_FOLDER).glob("*.sqlite"):
+        with suppress(Timeout, FileNotFoundError), _lock(path).acquire(blocking=False):
+            if time.time() - path.stat().st_mtime >= unused_for:
+                _remove(path)
+
+
+def _lock(path: Path) -> FileLock:
+    return FileLock(path.with_suffix(".lock"))
+
+
+def _remove(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    path.with_suffix(".sqlite-journal").unlink(missing_ok=True)

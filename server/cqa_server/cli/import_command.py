@@ -1,0 +1,45 @@
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from cqa_server.cli.progress import shown_progress
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH...")
+@click.option("--site", metavar="HOST", help="The site, where the path's name and the contents do not tell.")
+@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="Only posts from this UTC day on.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only questions with this tag. Repeat for more.")
+def command(paths: tuple[Path, ...], site: str | None, since: datetime | None, tags: tuple[str, ...]) -> None:
+    """Add a site's history to the store.
+
+    A PATH is a Stack Exchange dump, a CSV with its Posts columns, saved API replies, Discourse topics as JSON, or
+    verdicts from `cqa export`. It can be a file, a folder or an archive.
+
+    Importing twice is harmless. After an interruption, the same command goes on from where it stopped.
+    """
+    from cqa_engine.home import Home
+    from cqa_engine.importing import import_paths
+    from cqa_engine.moments import iso_day
+    from cqa_engine.store.database import Store
+
+    start = since.replace(tzinfo=UTC).timestamp() if since else None
+    with Store(Home.default()) as store, shown_progress() as progress:
+        summaries = import_paths(store, paths, site=site, since=start, tags=tags, progress=progress)
+    for summary in summaries:
+        if summary.seen_at is not None:
+            click.echo(
+                f"{summary.site}: {_counted(summary.questions, 'question')} ({summary.new_questions:,} new) and "
+                f"{_counted(summary.answers, 'answer')}, as of {iso_day(summary.seen_at)}."
+            )
+        if summary.verdicts:
+            click.echo(f"{summary.site}: {_counted(summary.verdicts, 'verdict')}.")
+        for note in summary.notes:
+            click.echo(f"  {note}")
+    if any(summary.new_questions or summary.verdicts for summary in summaries):
+        click.echo("Run `cqa retrain` to learn from what is new.", err=True)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
