@@ -1,0 +1,114 @@
+"""What every benchmark shares: a row of the table, and large inputs made from real history."""
+
+import csv
+import io
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from lxml import etree
+
+from cqa_engine.home import Home
+from cqa_engine.sources.archives import contents
+from cqa_engine.sources.saved_files import saved_files
+
+SHIFTED_IDS = {"Id", "ParentId", "AcceptedAnswerId", "PostId", "OwnerUserId", "UserId", "AccountId"}
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+class Row(NamedTuple):
+    job: str
+    measured: str
+    target: str
+    met: bool | None  # None where there is no target.
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+
+
+def run_measured(*command: object, home: Home | None = None) -> Run:
+    """Runs a process to its end, and raises if it fails."""
+    environment = {**os.environ, **({"CQA_HOME": str(home.path)} if home else {})}
+    with tempfile.TemporaryFile("w+") as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), env=environment, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            output.seek(0)
+            raise RuntimeError(f"{command} failed:\n{output.read()}")
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+
+
+def run_cqa(home: Home, *arguments: object) -> Run:
+    return run_measured(sys.executable, "-m", "cqa_server", *arguments, home=home)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    scratch: Path  # What is made here is used again, for as long as the folder is kept.
+    history: Path  # The folder of real dumps.
+
+    def repeated_dump(self, name: str, times: int) -> Path:
+        """A folder of XML tables, named as its site, that holds the dump history/name so many times over.
+
+        Each copy has posts and users of its own, and is a day earlier than the last.
+        """
+        folder = self.scratch / f"times-{times}" / name.removesuffix(".7z")
+        if not folder.exists():
+            draft = folder.with_name(f"{folder.name}.draft")
+            draft.mkdir(parents=True, exist_ok=True)
+            for table, rows in _tables(self.history / name):
+                _write_copies(draft / f"{table}.xml", table, rows, times)
+            draft.rename(folder)
+        return folder
+
+    def home_with(self, dump: Path) -> Home:
+        """A home into which the dump has been imported. Benchmarks that ask for the same dump share it."""
+        home = Home(self.scratch / "homes" / f"{dump.parent.name}-{dump.name}")
+        if not (imported := home.file("imported")).exists():
+            run_cqa(home, "import", dump)
+            imported.touch()
+        return home
+
+
+def _tables(dump: Path) -> Iterator[tuple[str, Iterator[dict[str, str]]]]:
+    """The tables that an import reads, with all of their columns."""
+    for file in saved_files(dump.resolve()):
+        with file.path.open("rb") as raw:
+            for member, stream in contents(raw, file.path, file.format_of):
+                if file.format_of(member) == "xml":
+                    rows = (dict(row.attrib) for _, row in etree.iterparse(stream, tag="row"))
+                else:
+                    rows = csv.DictReader(io.TextIOWrapper(stream, "utf-8", newline=""))
+                yield file.table_of(member), rows
+
+
+def _write_copies(path: Path, table: str, rows: Iterator[dict[str, str]], times: int) -> None:
+    """Copies are interleaved, as a busier site's rows would be: copy c of id n has the id n × times + c."""
+    with path.open("wb") as file:
+        file.write(f'<?xml version="1.0" encoding="utf-8"?>\n<{table.lower()}>\n'.encode())
+        for row in rows:
+            known = {column: CONTROL_CHARACTERS.sub("", value) for column, value in row.items() if value}
+            numbers = {column: int(known[column]) for column in SHIFTED_IDS & set(known) if int(known[column]) > 0}
+            dates = {column: datetime.fromisoformat(known[column]) for column in known if column.endswith("Date")}
+            element = etree.Element("row", known)
+            for copy in range(times):
+                for column, number in numbers.items():
+                    element.set(column, str(number * times + copy))
+                for column, date in dates.items():
+                    element.set(column, (date - timedelta(days=copy)).isoformat(timespec="milliseconds"))
+                file.write(b"  " + etree.tostring(element, encoding="utf-8") + b"\n")
+        file.write(f"</{table.lower()}>\n".encode())
