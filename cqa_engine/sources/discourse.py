@@ -10,7 +10,15 @@ from typing import Any
 from cqa_engine.errors import BadInputError
 from cqa_engine.records import Answer, Comment, Id, Question, Record, Status
 from cqa_engine.sources.json_fields import Item, field, listed, required
-from cqa_engine.sources.markup import checked_post, checked_title, inner_html, moment_in, one_line, parse_html
+from cqa_engine.sources.markup import (
+    checked_post,
+    checked_title,
+    inner_html,
+    moment_in,
+    one_line,
+    parse_html,
+    remove_all,
+)
 
 REGULAR_POST, STAFF_POST = 1, 2  # The other types are notes such as "closed 3 days ago", and whispers.
 LIKE = 2
@@ -222,8 +230,7 @@ def _body(post: Item) -> str | None:
         return cooked
     root = parse_html(f"<body>{cooked}")
     quotes = root.xpath("//aside[contains(@class, 'accepted-answer')]")
-    for quote in quotes:
-        quote.drop_tree()
+    remove_all(root, quotes)
     return inner_html(root.body) if quotes else cooked
 
 
@@ -232,6 +239,5 @@ def _plain(cooked: str) -> str:
     if "<" not in checked_post(cooked):
         return one_line(html.unescape(cooked))
     root = parse_html(f"<body>{cooked}")
-    for quote in list(root.iter("aside")):
-        quote.drop_tree()
+    remove_all(root, root.iter("aside"))
     return one_line(root.text_content())

@@ -20,7 +20,7 @@ LAYOUT = Layout(
         "post": ".topic-post",
         "article": "article",
         "row": ".topic-list-item",
-        "replies": ".posts",
+        "replies": ".posts-map",
     },
     texts={
         "title": ".fancy-title .raw-topic-link",
@@ -44,7 +44,7 @@ _LATEST_TIME = 4e12
 
 def is_forum(root: Element) -> bool:
     generated = "head/meta[@name = 'generator'][starts-with(@content, 'Discourse')]"
-    return bool(root.xpath(f"{generated} | //*[@id = 'data-preloaded'] | //tr[@data-topic-id] | //h1[@data-topic-id]"))
+    return root.xpath(f"{generated} or //*[@id = 'data-preloaded'] or //tr[@data-topic-id] or //h1[@data-topic-id]")
 
 
 def page_json(root: Element, url: str) -> Item | None:
@@ -139,4 +139,5 @@ def _labels(holder: Tag | None, listed_category: int | None = None) -> Item:
     """Nothing without the category, or else a tag would be taken for it. A subcategory comes after its parent."""
     badge = next(reversed(children(holder, "category")), None)
     category = exact_number(attribute(badge, "data-category-id")) or listed_category
-    return {"category_id": category, "tags": [text_of(tag) for tag in children(holder, "tag")]} if category else {}
+    tags = [name for tag in children(holder, "tag") if (name := attribute(tag, "data-tag-name"))]
+    return {"category_id": category, "tags": tags} if category else {}

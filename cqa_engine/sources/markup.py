@@ -1,6 +1,7 @@
 """Parsing HTML within limits, and reading the numbers and times that pages print."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from html import escape
 from typing import Any, TypeAlias
@@ -13,11 +14,14 @@ from cqa_engine.store.staging import MAX_POST_CHARACTERS
 MAX_PAGE_CHARACTERS = 4_000_000
 MAX_TITLE_CHARACTERS = 1_000
 MAX_NESTING = 200
+MAX_TAGS = 150_000
+MAX_ATTRIBUTES = 5_000  # On one tag, where libxml2 compares each with all the others.
 
 Element: TypeAlias = Any  # lxml.html.HtmlElement, which lxml-stubs does not describe.
 
 # Thousands are grouped by comma, full stop or space, according to the site's language.
 _WHOLE_NUMBER = re.compile(r"[-−]?(?:[0-9]{1,3}(?:[,.\s][0-9]{3}){1,4}|[0-9]{1,15})(?![0-9])")
+_CROWDED_TAG = re.compile(rf"""<[a-zA-Z][^\s<>]*+(?:\s++(?:[^\s<>"']++|"[^"]*+"|'[^']*+')++){{{MAX_ATTRIBUTES + 1}}}""")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?")
 
 
@@ -37,6 +41,10 @@ def checked_post(text: str) -> str:
 
 def parse_html(content: str) -> Element:
     """The root of a page, or of a page wrapped around a fragment."""
+    if content.count("<") > MAX_TAGS:
+        raise BadInputError(f"The HTML has more than {MAX_TAGS:,} tags, which is the limit.")
+    if _CROWDED_TAG.search(content):
+        raise BadInputError(f"A tag has more than {MAX_ATTRIBUTES:,} attributes, which is the limit.")
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False)
     root = etree.fromstring(content.encode(errors="replace"), parser)
     if root is None:
@@ -49,6 +57,13 @@ def parse_html(content: str) -> Element:
 def inner_html(element: Element) -> str:
     children = (html.tostring(child, encoding="unicode") for child in element)
     return checked_post(escape(element.text or "", quote=False) + "".join(children)).strip()
+
+
+def remove_all(root: Element, unwanted: Iterable[Element]) -> None:
+    """Keeps the text that follows each. One at a time, lxml would copy that text again for every removal."""
+    for element in list(unwanted):
+        element.tag = "removed"
+    etree.strip_elements(root, "removed", with_tail=False)
 
 
 def one_line(text: str) -> str:

@@ -63,9 +63,9 @@ def _read_stackexchange(content: str, url: str, host: str) -> _Reading:
     link_pattern = stackexchange_text.link_pattern(host)
     if stackexchange_pages.is_private(url):
         return "none", [], link_pattern
+    stackexchange_pages.require_whole(content)
     root = parse_html(content)
-    cut_off = "<html" in content[:2000] and "</html>" not in content
-    if records := stackexchange_pages.thread_records(root, url, cut_off=cut_off):
+    if records := stackexchange_pages.thread_records(root, url):
         return "question", records, link_pattern
     return "list", stackexchange_pages.row_records(root, url), link_pattern
 

@@ -1,12 +1,13 @@
 """What Stack Exchange's question pages and lists have in common, and undoing what a page adds to a post."""
 
 import re
+from copy import deepcopy
 
 from bs4 import Tag
 from lxml import etree
 
 from cqa_engine.records import Status
-from cqa_engine.sources.markup import Element, checked_title, exact_number, number_in
+from cqa_engine.sources.markup import Element, checked_title, exact_number, number_in, remove_all
 from cqa_engine.sources.outline import attribute, text_of
 
 DECORATION = frozenset({"head", "header", "footer", "form", "button", "svg", "script", "#sidebar", "#left-sidebar"})
@@ -22,9 +23,8 @@ _CLOSING_SUFFIX = re.compile(rf" \[(?:{'|'.join(_CLOSING_WORDS)})\]$")
 _ANY_SUFFIX = re.compile(r" \[[^\[\]]{1,30}\]$")
 _QUESTION_LINK = re.compile(r"/(?:questions|q)/([0-9]{1,15})(?![0-9])")
 _USER_LINK = re.compile(r"/users/([1-9][0-9]{0,14})(?![0-9])")  # Not -1, which is the site itself.
-_RENDERED_MATHS = ".//*[starts-with(@class, 'MathJax') or starts-with(@class, 'mjx-chtml')]"
-_BODIES = "//*[contains(@class, 'js-post-body') or (@itemprop = 'text' and .//pre)]"
-_CONTROLS = ".//button | .//svg | .//div[contains(@class, 'snippet-result') or contains(@class, 's-popover')]"
+_RENDERED_MATHS = "descendant::*[starts-with(@class, 'MathJax') or starts-with(@class, 'mjx-chtml')]"
+_SNIPPET_RESULTS = "descendant::div[contains(@class, 'snippet-result')]"
 
 
 def question_id_in(link: str) -> int | None:
@@ -53,22 +53,17 @@ def reputation_of(flair: Tag | None) -> int | None:
 def restore_posts(root: Element) -> None:
     """Leaves each post as its author wrote it, and as a dump has it."""
     _restore_tex(root)
-    for notice in list(root.iter("aside")):
-        if "post-notice" in notice.get("class", ""):
-            _move_out_of_body(notice)
+    _move_notices_out(root)
     for block in list(root.iter("pre")):
         etree.strip_tags(block, "span")  # Syntax highlighting.
-    for body in root.xpath(_BODIES):
-        for control in body.xpath(_CONTROLS):
-            control.drop_tree()
+    remove_all(root, [*root.iter("button", "svg"), *root.xpath(_SNIPPET_RESULTS)])
 
 
 def _restore_tex(root: Element) -> None:
     formulas = [script for script in root.iter("script") if script.get("type", "").startswith("math/tex")]
     if not formulas:
         return
-    for rendering in root.xpath(_RENDERED_MATHS):
-        rendering.drop_tree()
+    remove_all(root, root.xpath(_RENDERED_MATHS))
     for script in formulas:
         fence = "$$" if "mode=display" in script.get("type") else "$"
         script.text = f"{fence}{script.text or ''}{fence}"
@@ -76,13 +71,21 @@ def _restore_tex(root: Element) -> None:
     etree.strip_tags(root, "tex")
 
 
-def _move_out_of_body(notice: Element) -> None:
-    for body in notice.iterancestors():
-        if body.get("itemprop") == "text" or "js-post-body" in body.get("class", ""):
+def _move_notices_out(root: Element) -> None:
+    """Authors cannot write an <aside>, so one in a body is the site's."""
+    moved = []
+    for notice in root.xpath("descendant::aside[not(ancestor::aside)]"):
+        for body in filter(_is_body, notice.iterancestors()):
+            copy = deepcopy(notice)
+            copy.tail = None
+            body.addprevious(copy)
             wrapper = notice.getparent()
-            notice.drop_tree()
-            notice.tail = None
-            body.addprevious(notice)
-            if wrapper is not body and len(wrapper) == 0 and not (wrapper.text or "").strip():
-                wrapper.drop_tree()
-            return
+            is_alone = notice.getprevious() is None and notice.getnext() is None
+            is_wrapped = wrapper is not body and is_alone and not f"{wrapper.text or ''}{notice.tail or ''}".strip()
+            moved.append(wrapper if is_wrapped else notice)
+            break
+    remove_all(root, moved)
+
+
+def _is_body(element: Element) -> bool:
+    return element.get("itemprop") == "text" or "js-post-body" in element.get("class", "")

@@ -14,9 +14,10 @@ from cqa_engine.sources.stackexchange_rows import list_questions
 _LIST_PATH = re.compile(r"/(questions|unanswered)(/tagged/.*|/)?")
 _ANSWER_NUMBER = re.compile(r"#(?:answer-)?([0-9]{1,11})$")
 _MANY_LINKS = 10
+_AFTER_THE_POSTS = ("</html>", "</body>", 'id="sidebar"', 'id="footer"')
 
 
-def thread_records(root: Element, url: str, *, cut_off: bool) -> list[Record]:
+def thread_records(root: Element, url: str) -> list[Record]:
     """Empty where the page is not a question's."""
     restore_posts(root)
     _correct_microdata(root)
@@ -25,10 +26,9 @@ def thread_records(root: Element, url: str, *, cut_off: bool) -> list[Record]:
     if not records and question_id:
         records = _from_microdata(root, url, question_id)
     if not records and (question_id or root.xpath("//*[@id = 'question']")):
-        cause = "is cut off: save it again" if cut_off else "has a layout that was not recognised"
-        raise UnrecognisedPageError(f"This question's page {cause}.")
+        raise UnrecognisedPageError("This question's page has a layout that was not recognised.")
     if records:
-        _require_known_acceptance(records, url, cut_off)
+        _require_known_acceptance(records, url)
     return records
 
 
@@ -39,6 +39,12 @@ def row_records(root: Element, url: str) -> list[Record]:
         if len(linked) > _MANY_LINKS:
             raise UnrecognisedPageError("This list has a layout that was not recognised.")
     return list(questions)
+
+
+def require_whole(content: str) -> None:
+    """Some tools drop a page's closing tags, so whatever follows the posts shows that they are all there."""
+    if "<html" in content[:2000] and not any(mark in content for mark in _AFTER_THE_POSTS):
+        raise UnrecognisedPageError("The page is cut off: save it again.")
 
 
 def is_private(url: str) -> bool:
@@ -53,15 +59,12 @@ def _correct_microdata(root: Element) -> None:
         answer.set("itemprop", "suggestedAnswer")
 
 
-def _require_known_acceptance(records: list[Record], url: str, cut_off: bool) -> None:
+def _require_known_acceptance(records: list[Record], url: str) -> None:
     question = records[0]
     assert isinstance(question, Question)
     shown = sum(isinstance(record, Answer) for record in records)
-    if question.accepted or shown >= (question.answer_count or 0):
-        return
-    if cut_off:
-        raise UnrecognisedPageError("This question's page is cut off before its last answer: save it again.")
-    if parse_qs(urlsplit(url).query).get("page", ["1"]) != ["1"]:
+    is_later_page = parse_qs(urlsplit(url).query).get("page", ["1"]) != ["1"]
+    if is_later_page and not question.accepted and shown < (question.answer_count or 0):
         raise UnrecognisedPageError("A later page of answers does not show whether one was accepted: open the first.")
 
 
