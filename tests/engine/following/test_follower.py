@@ -2,8 +2,8 @@ import time
 
 from cqa_engine.following.choosing import start_following
 from cqa_engine.following.follower import Follower
-from tests.support.server import eventually
-from tests.support.sites import Forum, serving
+from tests.support.server import eventually, running_server
+from tests.support.sites import Forum, StackExchangeApi, serving
 from tests.support.topics import topic
 
 
@@ -23,3 +23,14 @@ def test_of_two_followers_on_one_home_one_polls_a_site_that_is_followed_later(ho
                 follower.join()
     assert changes == [("127.0.0.1", {1})]
     assert [request.path for request in forum.requests] == ["/latest.json", "/t/1.json"]
+
+
+def test_a_running_server_follows_a_site_and_the_command_reports_on_it(home, store):
+    with serving(StackExchangeApi(time.time, quota=300)) as api, running_server(home) as server:
+        api.ask(1)
+        start_following(store, "superuser.com", time.time(), api=api.address, key="s3cret")
+        eventually(lambda: store.rows("SELECT id FROM questions") == [(1,)])
+        shown = server.run("follow")
+    assert "superuser.com: Checked under a minute ago." in shown
+    assert "of 300 daily requests left" in shown
+    assert "s3cret" not in shown

@@ -1,0 +1,66 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from cqa_server.cli import main
+from tests.support.pages import SAMPLE_ROWS, Ask, Reply, list_page, question_page
+from tests.support.topics import topic
+
+
+@pytest.fixture
+def score(home, tmp_path):
+    def run(content, url, *options):
+        (tmp_path / "page").write_text(content, encoding="utf-8")
+        return CliRunner().invoke(main, ["score", str(tmp_path / "page"), "--url", url, *options])
+
+    return run
+
+
+def test_a_resolved_question_is_scored_as_of_posting_and_nothing_is_stored(score, store):
+    fresh = Ask()
+    resolved = Ask(created=fresh.created, score=4, closed=True, answers=[Reply(2, accepted=True)], reputation=383)
+    before, after = (
+        json.loads(score(question_page(ask), ask.url(), "--json").stdout)["questions"][0] for ask in (fresh, resolved)
+    )
+    facts = {"id": 1001, "title": fresh.title, "tags": ["python", "sqlite"], "score": 4, "answer_count": 1}
+    assert after.items() >= (facts | {"accepted": True, "closed": True, "asker_id": 101}).items()
+    for outcome in ("quality", "satisfied", "trouble"):
+        assert 0 < after[outcome] == before[outcome] < 1
+    assert {"title", "body"} <= set(after["rests_on"])
+    assert all(isinstance(reason, str) for reason in after["reasons"])
+    assert store.hosts() == []
+
+
+def test_lists_and_topics_are_scored_in_order(score):
+    rows = json.loads(score(list_page(), "https://superuser.com/questions", "--json").stdout)["questions"]
+    assert [row["id"] for row in rows] == [ask.id for ask in SAMPLE_ROWS]
+    assert "body" in rows[0]["lacks"]
+    [found] = json.loads(score(json.dumps(topic()), "https://example.org/t/7", "--json").stdout)["questions"]
+    assert found["id"] == 7
+
+
+def test_the_text_is_readable_and_holds_no_control_codes(score):
+    lines = score(json.dumps(topic(title="Why\x1b]0;owned\x07?")), "https://example.org/t/7").stdout.splitlines()
+    assert lines[0] == "Why]0;owned? (7)"
+    assert any(line.startswith("  Quality: ") for line in lines)
+
+
+def test_a_page_without_questions_is_no_error(score):
+    assert json.loads(score("<p>Help</p>", "https://superuser.com/help", "--json").stdout)["questions"] == []
+    assert "no questions" in score("<p>Help</p>", "https://superuser.com/help").stdout
+
+
+@pytest.mark.parametrize(
+    ("content", "url", "message"),
+    [
+        ("", Ask().url(), "is empty"),
+        ("<p>Redesigned</p>", Ask().url(), "not recognised"),
+        ("From: <Saved by Blink>\n", Ask().url(), "HTML only"),
+        ("<p>Help</p>", "superuser", "not a web address"),
+    ],
+)
+def test_bad_input_gets_one_line_on_standard_error(score, content, url, message):
+    result = score(content, url, "--json")
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert message in result.stderr
