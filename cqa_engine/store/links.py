@@ -1,0 +1,20 @@
+"""Where a stored question is on its own site."""
+
+from collections.abc import Callable
+from urllib.parse import quote
+
+from cqa_engine.records import Question
+from cqa_engine.store.database import Store
+
+
+def question_links(store: Store, host: str) -> Callable[[Question], str | None]:
+    """A function that gives a question's web address, if one is known."""
+    found = store.rows("SELECT link_pattern FROM sites WHERE host = ?", [host])
+    pattern = (found[0][0] if found else None) or ""
+
+    def link(question: Question) -> str | None:
+        address = question.url or pattern.replace("{id}", quote(str(question.id), safe=""))
+        # An imported file can name any address, a script's included.
+        return address if address.startswith(("https://", "http://")) else None
+
+    return link

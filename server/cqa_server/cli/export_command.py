@@ -1,0 +1,44 @@
+import io
+import sys
+from pathlib import Path
+
+import click
+
+
+@click.command("export")
+@click.argument("table", type=click.Choice(["questions", "predictions", "verdicts"]))
+@click.option("--site", metavar="HOST", help="Only this site.  [default: every site]")
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(["csv", "jsonl"]),
+    help="[default: jsonl for a file whose name ends so, else csv]",
+)
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write a file, not standard output."
+)
+def command(table: str, site: str | None, file_format: str | None, output: Path | None) -> None:
+    """Write out questions, predictions or verdicts.
+
+    `cqa import` reads exported verdicts back, so a team can pool them.
+    """
+    from cqa_engine.exporting import export
+    from cqa_engine.home import Home
+    from cqa_engine.store.database import Store
+    from cqa_server.cli.progress import shown_progress
+
+    as_csv = file_format == "csv" if file_format else not (output and output.suffix.lower() == ".jsonl")
+    with Store(Home.default()) as store:
+        if site:
+            store.require_site(site)
+        hosts = [site] if site else store.hosts()
+        if not output:
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8", newline="")
+            export(store, table, hosts, sys.stdout, as_csv=as_csv)
+            return
+        # Without a byte order mark, Excel takes a CSV file for the local code page.
+        encoding = "utf-8-sig" if as_csv else "utf-8"
+        with output.open("w", encoding=encoding, newline="") as file, shown_progress() as progress:
+            count = export(store, table, hosts, file, as_csv=as_csv, progress=progress)
+    click.echo(f"Wrote {output}. Rows: {count:,}.")
