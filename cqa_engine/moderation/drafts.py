@@ -1,0 +1,25 @@
+"""A question that has not been posted, as a thread that the models can assess."""
+
+from markdown_it import MarkdownIt
+
+from cqa_engine.errors import BadInputError
+from cqa_engine.records import Question, Thread
+
+MAX_CHARACTERS = {"title": 300, "body": 30_000, "tags": 200}
+
+
+def draft_thread(title: str, body: str, tags: str, now: float) -> Thread:
+    """The body is Markdown, and tags are separated by commas or spaces. The asker is unknown."""
+    for name, text in {"title": title, "body": body, "tags": tags}.items():
+        if len(text) > MAX_CHARACTERS[name]:
+            raise BadInputError(f"The draft’s {name} may have at most {MAX_CHARACTERS[name]:,} characters.")
+    question = Question(
+        id="draft",
+        title=title.strip(),
+        created=now,
+        body=MarkdownIt().render(body),
+        tags=tuple(filter(None, map(str.strip, tags.split("," if "," in tags else None)))) or None,
+        score=0,
+        answer_count=0,
+    )
+    return Thread(question, seen_at=now)

@@ -1,0 +1,28 @@
+"""Earlier questions like a given one, with what became of them."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from cqa_engine.records import Judgement, Question, Thread
+from cqa_engine.store.database import Store
+from cqa_engine.store.links import question_links
+from cqa_engine.store.threads import latest_threads
+from cqa_engine.store.verdicts import standing_verdicts
+
+if TYPE_CHECKING:
+    from cqa_engine.models.assessor import Assessor
+
+
+class Precedent(NamedTuple):
+    question: Question  # As last seen.
+    link: str | None
+    verdict: Judgement | None
+
+
+def precedents(store: Store, assessor: "Assessor", host: str, thread: Thread) -> list[Precedent]:
+    """The most similar first."""
+    ids = [id_ for id_, _ in assessor.similar(store, host, thread)]
+    link, verdicts = question_links(store, host), standing_verdicts(store, host, ids)
+    return [
+        Precedent(question, link(question), verdicts.get(question.id))
+        for question, *_ in latest_threads(store, host, ids)
+    ]

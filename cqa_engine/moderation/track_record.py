@@ -1,0 +1,124 @@
+"""What was predicted for a site at the time, against what then happened."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cqa_engine.assessment import Outcome
+from cqa_engine.evaluation.metrics import Figures, calibration_bins, figures
+from cqa_engine.outcomes import fates
+from cqa_engine.records import Judgement, Question
+from cqa_engine.store.database import Store
+from cqa_engine.store.links import question_links
+from cqa_engine.store.predictions import Forecast, stored_forecasts
+from cqa_engine.store.threads import latest_threads
+from cqa_engine.store.verdicts import standing_verdicts
+
+MOST_FORECASTS = 10_000
+WORST_MISSES = 8
+FEWEST_IN_A_BIN = 10
+MOST_BINS = 10
+
+Bin = tuple[float, float, int]  # Mean chance, observed rate, questions.
+
+
+class Result(NamedTuple):
+    forecast: Forecast
+    chance: float
+    happened: bool
+
+
+class OutcomeRecord(NamedTuple):
+    figures: Figures
+    calibration: list[Bin]
+
+
+class Marking(NamedTuple):
+    """How the attention mark fell on one group of askers."""
+
+    sound: int
+    sound_marked: int
+    troubled: int
+    troubled_marked: int
+
+
+class Miss(NamedTuple):
+    question: Question
+    link: str | None
+    outcome: Outcome
+    chance: float
+    happened: bool
+    verdict: Judgement | None
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    forecasts: int
+    decided: int
+    by_verdict: int
+    outcomes: dict[Outcome, OutcomeRecord]
+    marking: dict[bool | None, Marking]  # By whether it was the asker's first question.
+    misses: list[Miss]
+
+
+def track_record(store: Store, host: str) -> TrackRecord:
+    forecasts = stored_forecasts(store, host)[-MOST_FORECASTS:]
+    verdicts = standing_verdicts(store, host)
+    fate_of = fates(store, host, [forecast.question for forecast in forecasts]) if forecasts else {}
+    results: dict[Outcome, list[Result]] = {outcome: [] for outcome in Outcome}
+    for forecast in forecasts:
+        fate = fate_of.get(forecast.question)
+        # A closure shows sooner than the lack of one, so counting before a question settles would skew the rates.
+        truth = {outcome: getattr(fate, outcome) for outcome in Outcome} if fate and fate.settled else {}
+        if forecast.question in verdicts:
+            truth[Outcome.TROUBLE] = verdicts[forecast.question] != Judgement.GOOD
+        for outcome, happened in truth.items():
+            if happened is not None and (chance := getattr(forecast, outcome)) is not None:
+                results[outcome].append(Result(forecast, chance, happened))
+
+    wrong = [(outcome, result) for outcome in Outcome for result in results[outcome] if _error(result) > 0.5]
+    worst = sorted(wrong, key=lambda miss: -_error(miss[1]))[:WORST_MISSES]
+    threads = latest_threads(store, host, list({result.forecast.question for _, result in worst}))
+    questions, link = {thread.question.id: thread.question for thread in threads}, question_links(store, host)
+    return TrackRecord(
+        forecasts=len(forecasts),
+        decided=len({result.forecast.question for each in results.values() for result in each}),
+        by_verdict=sum(result.forecast.question in verdicts for result in results[Outcome.TROUBLE]),
+        outcomes={outcome: record for outcome in Outcome if (record := _outcome_record(results[outcome]))},
+        marking=_marking(results[Outcome.TROUBLE]),
+        misses=[
+            Miss(question, link(question), outcome, chance, happened, verdicts.get(question.id))
+            for outcome, (forecast, chance, happened) in worst
+            if (question := questions.get(forecast.question))
+        ],
+    )
+
+
+def precision_curve(calibration: list[Bin]) -> list[tuple[float, float]]:
+    """Going down from the highest chances: the share of questions taken, and how often it happened among them."""
+    total = sum(size for _, _, size in calibration)
+    curve, taken, hits = [], 0, 0.0
+    for _, rate, size in reversed(calibration):
+        taken, hits = taken + size, hits + rate * size
+        curve.append((taken / total, hits / taken))
+    return curve
+
+
+def _error(result: Result) -> float:
+    return abs(result.happened - result.chance)
+
+
+def _outcome_record(results: list[Result]) -> OutcomeRecord | None:
+    truth, chance = [result.happened for result in results], [result.chance for result in results]
+    measured = figures(truth, chance)
+    bins = min(max(len(results) // FEWEST_IN_A_BIN, 1), MOST_BINS)
+    return OutcomeRecord(measured, calibration_bins(truth, chance, bins)) if measured else None
+
+
+def _marking(results: list[Result]) -> dict[bool | None, Marking]:
+    marking = {}
+    for first_time in (True, False, None):
+        if group := [result for result in results if result.forecast.first_time_asker == first_time]:
+            sound = [result.forecast.marked for result in group if not result.happened]
+            troubled = [result.forecast.marked for result in group if result.happened]
+            marking[first_time] = Marking(len(sound), sum(sound), len(troubled), sum(troubled))
+    return marking

@@ -1,0 +1,75 @@
+"""Words and figures for the templates."""
+
+import time
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from jinja2 import Environment
+
+from cqa_engine.moderation.filters import View
+from cqa_engine.moments import iso_moment
+from cqa_engine.records import DAY, HOUR
+from cqa_server import wording
+from cqa_server.workbench.post_html import post_html
+
+
+class ViewWords(NamedTuple):
+    name: str
+    order: str
+    empty: str
+
+
+VIEW_WORDS = {
+    View.ATTENTION: ViewWords(
+        "Needs attention", "Most likely to be closed or down-voted first", "Every open question here has a verdict."
+    ),
+    View.ANSWER: ViewWords(
+        "Needs an answer",
+        "Most expected up-votes with the least hope of satisfaction first",
+        "Every open question here has an up-voted answer or a verdict.",
+    ),
+    View.SOLVED: ViewWords(
+        "Probably solved",
+        "Most likely to hold a satisfying answer first",
+        "No open question here seems to be waiting for its answer to be accepted.",
+    ),
+    View.JUDGED: ViewWords(
+        "Judged", "Open questions with a verdict, newest first", "No open question here has a verdict."
+    ),
+}
+
+
+def install(templates: Environment) -> None:
+    templates.filters.update(
+        age=age, day=day, counted=counted, iso=iso_moment, percent=wording.percent, post_html=post_html, share=share
+    )
+    templates.globals.update(
+        VIEW_WORDS=VIEW_WORDS,
+        OUTCOME_WORDS=wording.OUTCOME_WORDS,
+        VERDICT_WORDS=wording.VERDICT_WORDS,
+        STATUS_WORDS=wording.STATUS_WORDS,
+    )
+
+
+def age(moment: float) -> str:
+    seconds = time.time() - moment
+    if seconds >= 60 * DAY:
+        return day(moment)
+    for length, unit in ((DAY, "d"), (HOUR, "h"), (60, "min")):
+        if seconds >= length:
+            return f"{seconds // length:.0f} {unit} ago"
+    return "just now"
+
+
+def day(moment: float) -> str:
+    date = datetime.fromtimestamp(moment, UTC)
+    return f"{date.day} {date:%b %Y}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def share(fraction: float | None) -> str:
+    """An observed rate. Unlike a forecast, it can be 0% or 100%."""
+    return "–" if fraction is None or fraction != fraction else f"{fraction:.0%}"

@@ -1,0 +1,57 @@
+"""The track record, the model card, and retraining from the page."""
+
+from flask import Blueprint, current_app, render_template, request
+from flask.blueprints import BlueprintSetupState
+
+from cqa_server.services import current_services
+from cqa_server.workbench.trainer import Trainer
+
+blueprint = Blueprint("record", __name__)
+
+
+@blueprint.record_once
+def add_trainer(state: BlueprintSetupState) -> None:
+    state.app.extensions["trainer"] = Trainer(state.app.extensions["cqa"].home)
+
+
+@blueprint.get("/record")
+def page() -> str:
+    from cqa_engine.moderation.track_record import precision_curve, track_record
+
+    services = current_services()
+    with services.store() as store:
+        sites = store.hosts()
+        site = request.args.get("site") or next(iter(sites), "")
+        if site:
+            store.require_site(site)
+        record = track_record(store, site) if site else None
+    return render_template(
+        "workbench/record.html",
+        sites=sites,
+        site=site,
+        record=record,
+        card=services.assessor.card(site),
+        notice=services.assessor.notice(site),
+        precision_curve=precision_curve,
+    )
+
+
+@blueprint.get("/record/waiting")
+def waiting() -> dict[str, int]:
+    """Apart from the page, because it reads the site's history."""
+    from cqa_engine.models.retraining import labels_waiting
+
+    with current_services().store() as store:
+        return {"labels": labels_waiting(store, request.args["site"])}
+
+
+@blueprint.route("/record/retrain", methods=["GET", "POST"])
+def retrain() -> dict[str, object]:
+    """POST starts it. Both say how it is going."""
+    trainer: Trainer = current_app.extensions["trainer"]
+    site = request.values["site"]
+    if request.method == "POST":
+        with current_services().store() as store:
+            store.require_site(site)
+        trainer.start(site)
+    return trainer.state(site)._asdict()

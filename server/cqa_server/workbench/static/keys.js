@@ -1,0 +1,47 @@
+// One key for each action. Typing in a field is never taken for a command.
+
+/**
+ * @typedef {object} Binding
+ * @property {(event?: KeyboardEvent) => void} run
+ * @property {boolean} [repeats] Whether holding the key down repeats it.
+ * @property {boolean} [native] Whether the key keeps its usual meaning outside the list.
+ */
+
+/**
+ * Buttons with a `data-key` do what their key does.
+ * @param {Record<string, Binding>} bindings
+ * @param {HTMLElement} list
+ * @param {() => void} leaveField
+ */
+export function bindKeys(bindings, list, leaveField) {
+  document.addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (!(target instanceof HTMLElement) || document.querySelector("dialog[open]")) return;
+    if (target.matches("input, textarea, select")) {
+      if (key === "Escape" || (key === "Enter" && target.matches("input"))) {
+        event.preventDefault();
+        target.blur();
+        leaveField();
+      }
+      return;
+    }
+    const binding = bindings[key];
+    if (!binding || (binding.native && target !== list && target !== document.body)) return;
+    event.preventDefault();
+    if (binding.repeats || !event.repeat) binding.run(event);
+  });
+
+  document.addEventListener("click", ({ target }) => {
+    const key = target instanceof Element && target.closest("button")?.dataset.key;
+    if (key) bindings[key].run();
+  });
+
+  // A list of choices picked with the pointer would otherwise keep the keys, and take "s" for a site's name.
+  for (const choice of document.querySelectorAll("select")) {
+    let pointed = false;
+    choice.addEventListener("pointerdown", () => (pointed = true));
+    choice.addEventListener("blur", () => (pointed = false));
+    choice.addEventListener("change", () => pointed && leaveField());
+  }
+}

@@ -1,0 +1,172 @@
+// The ranked rows and the cursor. Updates rearrange only what lies below the cursor, so nothing moves under it.
+
+const SKIPPED = "cqa-skipped";
+
+/** @param {HTMLElement} row */
+export const keyOf = (row) => `${row.dataset.site}/${row.dataset.question}`;
+
+/** @param {HTMLElement} row */
+const isWaiting = (row) => !row.matches("[data-verdict], .skipped, .departed");
+
+export class RowList {
+  /** @type {HTMLElement | null} */
+  selected = null;
+  /** @type {Map<string, HTMLElement>} */
+  #byKey = new Map();
+  /** @type {string[]} The server's ranking. */
+  #order;
+  /** @type {Set<string>} Skips last as long as the tab. */
+  #skipped = new Set(JSON.parse(sessionStorage.getItem(SKIPPED) ?? "[]"));
+  /** @type {WeakSet<HTMLElement>} Rows dealt with here stay in place, so that one can go back to them. */
+  #handled = new WeakSet();
+  #made = 0;
+
+  /**
+   * @param {HTMLElement} element
+   * @param {(row: HTMLElement | null) => void} onSelect
+   */
+  constructor(element, onSelect) {
+    this.element = element;
+    this.onSelect = onSelect;
+    this.#order = this.rows.map(keyOf);
+    for (const row of this.rows) this.#adopt(row);
+    element.addEventListener("click", ({ target }) => {
+      const row = target instanceof Element && target.closest(".row");
+      if (row instanceof HTMLElement) this.select(row);
+    });
+  }
+
+  get rows() {
+    return /** @type {HTMLElement[]} */ ([...this.element.children]);
+  }
+
+  /** Whether holding rows still has left the list out of rank. */
+  get isOutOfRank() {
+    const ranked = this.#ranked().filter(isWaiting);
+    return this.rows.filter(isWaiting).some((row, index) => row !== ranked[index]);
+  }
+
+  /** @param {string} key */
+  shownRow(key) {
+    const row = this.#byKey.get(key);
+    return row?.isConnected ? row : undefined;
+  }
+
+  /** @param {HTMLElement | null} row */
+  select(row) {
+    row?.scrollIntoView({ block: "nearest" });
+    if (row === this.selected) return;
+    this.selected?.setAttribute("aria-selected", "false");
+    this.selected = row;
+    row?.setAttribute("aria-selected", "true");
+    if (row) this.element.setAttribute("aria-activedescendant", row.id);
+    else this.element.removeAttribute("aria-activedescendant");
+    this.onSelect(row);
+  }
+
+  /** @param {number} step */
+  move(step) {
+    const rows = this.rows;
+    if (!this.selected) return;
+    this.select(rows[Math.min(Math.max(rows.indexOf(this.selected) + step, 0), rows.length - 1)]);
+  }
+
+  /**
+   * Goes on from a row that has just been dealt with, to the next that has not.
+   * @param {HTMLElement} row
+   */
+  moveOnFrom(row) {
+    this.#handled.add(row);
+    if (row !== this.selected) return;
+    const below = this.rows.slice(this.rows.indexOf(row) + 1);
+    this.select(below.find(isWaiting) ?? below[0] ?? row);
+  }
+
+  /**
+   * @param {string} key
+   * @param {boolean} skipped
+   */
+  setSkipped(key, skipped) {
+    if (skipped) this.#skipped.add(key);
+    else this.#skipped.delete(key);
+    this.#byKey.get(key)?.classList.toggle("skipped", skipped);
+    sessionStorage.setItem(SKIPPED, JSON.stringify([...this.#skipped]));
+  }
+
+  /**
+   * Adds a row, or changes it in place.
+   * @param {string} key
+   * @param {string} html
+   * @returns {boolean} Whether a known row now reads differently.
+   */
+  put(key, html) {
+    const template = document.createElement("template");
+    template.innerHTML = html;
+    const fresh = /** @type {HTMLElement} */ (template.content.firstElementChild);
+    const row = this.#byKey.get(key);
+    if (!row) this.#adopt(fresh);
+    if (!row || row.innerHTML === fresh.innerHTML) return false;
+    row.replaceChildren(...fresh.childNodes);
+    if (fresh.dataset.verdict) row.dataset.verdict = fresh.dataset.verdict;
+    else delete row.dataset.verdict;
+    return true;
+  }
+
+  /** @param {string[]} order */
+  setOrder(order) {
+    this.#order = order;
+    const listed = new Set(order);
+    for (const [key, row] of this.#byKey) {
+      row.classList.toggle("departed", !listed.has(key));
+      if (!listed.has(key) && !row.isConnected) this.#byKey.delete(key);
+    }
+  }
+
+  /** Ranks the rows below the cursor, the pointer and the top of the view. What arrives is thus met next. */
+  arrange() {
+    const rows = this.rows;
+    const firstInView = rows.find((row) => row.offsetTop + row.offsetHeight > this.element.scrollTop);
+    const pinned = [this.selected, firstInView, this.element.querySelector(".row:hover")];
+    this.#arrangeFrom(rows.findLastIndex((row) => pinned.includes(row) || this.#handled.has(row)) + 1);
+    if (!this.selected) this.select(this.rows[0] ?? null);
+  }
+
+  rankAgain() {
+    this.#handled = new WeakSet();
+    this.#arrangeFrom(0);
+    this.select(this.rows[0] ?? null);
+  }
+
+  clear() {
+    this.#byKey.clear();
+    this.#order = [];
+    this.rankAgain();
+  }
+
+  /** @param {number} start */
+  #arrangeFrom(start) {
+    const rows = this.rows;
+    const held = new Set(rows.slice(0, start));
+    const wanted = new Set(this.#ranked().filter((row) => !held.has(row)));
+    for (const row of rows.slice(start)) if (!wanted.has(row)) row.remove();
+    let place = this.element.children.item(start);
+    for (const row of wanted) {
+      if (row === place) place = row.nextElementSibling;
+      else this.element.insertBefore(row, place);
+    }
+    this.element.hidden = !this.element.firstElementChild;
+  }
+
+  #ranked() {
+    const rows = this.#order.flatMap((key) => this.#byKey.get(key) ?? []);
+    return rows.sort((a, b) => Number(a.matches(".skipped")) - Number(b.matches(".skipped")));
+  }
+
+  /** @param {HTMLElement} row */
+  #adopt(row) {
+    row.id = `row-${this.#made++}`;
+    row.setAttribute("aria-selected", "false");
+    row.classList.toggle("skipped", this.#skipped.has(keyOf(row)));
+    this.#byKey.set(keyOf(row), row);
+  }
+}
