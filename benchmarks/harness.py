@@ -6,8 +6,6 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -22,6 +20,15 @@ from cqa_engine.sources.saved_files import saved_files
 
 SHIFTED_IDS = {"Id", "ParentId", "AcceptedAnswerId", "PostId", "OwnerUserId", "UserId", "AccountId"}
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+# A process inherits its parent's peak memory, so the parent has to be a small one.
+STOPWATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 class Row(NamedTuple):
@@ -40,16 +47,12 @@ class Run(NamedTuple):
 def run_measured(*command: object, home: Home | None = None) -> Run:
     """Runs a process to its end, and raises if it fails."""
     environment = {**os.environ, **({"CQA_HOME": str(home.path)} if home else {})}
-    with tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), env=environment, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            output.seek(0)
-            raise RuntimeError(f"{command} failed:\n{output.read()}")
-    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+    arguments = [sys.executable, "-S", "-c", STOPWATCH, *map(str, command)]
+    finished = subprocess.run(arguments, env=environment, capture_output=True, text=True)
+    if finished.returncode:
+        raise RuntimeError(f"{command} failed:\n{finished.stderr}")
+    seconds, cpu_seconds, peak = map(float, finished.stdout.split())
+    return Run(seconds, cpu_seconds, int(peak) * (1 if sys.platform == "darwin" else 1024))
 
 
 def run_cqa(home: Home, *arguments: object) -> Run:

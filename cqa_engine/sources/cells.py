@@ -9,7 +9,7 @@ from cqa_engine.records import DAY, Id
 _BLANKS = {"", "-", "\\n", "#n/a", "n/a", "na", "nan", "nat", "none", "null"}
 # Every number in these tables is whole, so 1.234 and 1,234 can only be thousands.
 _WHOLE_NUMBER = re.compile(r"([-+]?(?:[0-9]{1,3}(?:[,.'’\s][0-9]{3})+|[0-9]+))(?:[.,]0+)?")
-_ROUNDED_NUMBER = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+", re.IGNORECASE)
+_SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]+)?E\+[0-9]{2}", re.IGNORECASE)
 _YEAR_LAST = re.compile(r"\s*([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?(?:[0-9]{4}|[0-9]{2})\b")
 _SERIAL_DAY = re.compile(r"[0-9]{5}(?:[.,][0-9]+)?")
 _UNIX_TIME = re.compile(r"[0-9]{9,10}(?:\.[0-9]+)?|([0-9]{12,13})")
@@ -21,15 +21,18 @@ def is_blank(cell: str) -> bool:
 
 
 def whole_number(cell: str) -> int:
-    found = _WHOLE_NUMBER.fullmatch(cell.strip().replace("−", "-"))
+    cell = cell.strip().replace("−", "-")
+    if _SCIENTIFIC.fullmatch(cell) and (number := float(cell.replace(",", "."))).is_integer():
+        return int(number)
+    found = _WHOLE_NUMBER.fullmatch(cell)
     if not found:
         raise ValueError("is not a whole number")
     return int(re.sub(r"[^-0-9]", "", found[1]))
 
 
 def identifier(cell: str) -> Id:
-    if _ROUNDED_NUMBER.fullmatch(cell.strip()):
-        raise ValueError("was rounded by a spreadsheet. Export it again without opening it in one")
+    if _SCIENTIFIC.fullmatch(cell.strip()):
+        raise ValueError("may have been rounded by a spreadsheet. Export it again without opening it in one")
     try:
         return whole_number(cell)
     except ValueError:

@@ -80,4 +80,5 @@ def _plain_moments(texts: Sequence[Any]) -> list[float | None]:
     if "-" not in next(filter(None, texts), "-"):
         raise ValueError("fromisoformat() would take some Unix times for dates")
     parse = datetime.fromisoformat
-    return [(parse(text) - _EPOCH).total_seconds() if text else None for text in texts]
+    moments = {text: (parse(text) - _EPOCH).total_seconds() for text in set(texts) if text}  # Votes share their days.
+    return list(map(moments.get, texts))

@@ -8,7 +8,7 @@ from typing import Any
 from cqa_engine.errors import BadInputError
 from cqa_engine.records import Answer, Comment, Id, Question, Record, Status, User
 from cqa_engine.sources.json_fields import Item, field, listed, required
-from cqa_engine.sources.markup import checked_title
+from cqa_engine.sources.markup import checked_title, one_line
 from cqa_engine.sources.stackexchange_text import person, without_duplicate_quote
 
 _DATES = ("creation_date", "last_activity_date", "last_edit_date", "closed_date", "last_access_date")
@@ -80,7 +80,7 @@ def _question(item: Item, asker: Id | None, reputation: int | None) -> Question:
     body, closed = field(item, "body", str), _date(item, "closed_date")
     return Question(
         id=required(item, "question_id", int),
-        title=checked_title(html.unescape(required(item, "title", str))),
+        title=one_line(checked_title(html.unescape(required(item, "title", str)))),
         created=_date(item, "creation_date"),
         asker=asker,
         body=body and without_duplicate_quote(body),

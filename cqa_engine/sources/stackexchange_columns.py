@@ -22,6 +22,7 @@ OPTIONAL = {
 }
 UNUSED_TABLES = ["Badges", "PostLinks", "Tags"]
 
+_ONLY_IN_QUESTIONS = {"Tags", "AcceptedAnswerId", "AnswerCount"}
 _ONLY_IN_USERS = {"reputation", "displayname", "accountid", "lastaccessdate", "location", "upvotes", "downvotes"}
 
 
@@ -36,9 +37,9 @@ def locate_columns(table: str, header: list[str]) -> dict[str, int]:
             raise BadInputError(f"It has {len(found)} columns named {column}. Keep that name for the {table} table's.")
         if found:
             positions[column] = found[0]
-    # A file of answers has no use for titles.
     missing = [name for name in REQUIRED[table] if name not in positions]
-    if missing and not (missing == ["Title"] and "ParentId" in positions):
+    is_of_answers = missing == ["Title"] and "ParentId" in positions and not positions.keys() & _ONLY_IN_QUESTIONS
+    if missing and not is_of_answers:
         raise BadInputError(
             f"It lacks the column{'s' * (len(missing) > 1)} {' and '.join(missing)}. "
             f"A {table} table needs {', '.join(REQUIRED[table])}."

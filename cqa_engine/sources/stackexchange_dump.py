@@ -1,9 +1,9 @@
 """Records of the tables of a Stack Exchange dump, which exports from anywhere else can imitate."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from typing import IO, Any
 
 import cmarkgfm
@@ -13,7 +13,7 @@ from cqa_engine.errors import BadInputError
 from cqa_engine.records import DAY, Answer, Comment, FirstText, Id, Question, Status, User, Vote
 from cqa_engine.sources.cells import is_blank
 from cqa_engine.sources.csv_tables import csv_batches
-from cqa_engine.sources.markup import checked_title
+from cqa_engine.sources.markup import checked_title, one_line
 from cqa_engine.sources.rows import Rows
 from cqa_engine.sources.stackexchange_columns import OPTIONAL, REQUIRED, locate_columns
 from cqa_engine.sources.stackexchange_text import person, without_duplicate_quote
@@ -48,7 +48,7 @@ def first_text(question: Id, title: str | None, markdown: str | None, tags: str 
     """From the drafts of a question's edited parts."""
     # The site lets posts hold HTML, and so does the store: it is sanitised where it is shown.
     body = markdown and cmarkgfm.markdown_to_html(markdown, Options.CMARK_OPT_UNSAFE)
-    return FirstText(question, title and checked_title(title), body, _tags(tags))
+    return FirstText(question, title and one_line(checked_title(title)), body, _tags(tags))
 
 
 def _posts(rows: Rows) -> Reading:
@@ -57,7 +57,8 @@ def _posts(rows: Rows) -> Reading:
         for kind, parent in zip(rows.numbers("PostTypeId"), rows.ids("ParentId"), strict=True)
     ]
     questions, answers = _questions(rows.having(kinds, {QUESTION})), _answers(rows.having(kinds, {ANSWER}))
-    posts = [post for post in (*questions, *answers) if post.id not in WATERMARKS]
+    posts: list[Question | Answer] = [*questions, *answers]
+    posts = [post for post in posts if post.id not in WATERMARKS]
     dates = [post.created for post in posts], [question.status_since for question in questions]
     return posts, _latest(*dates, rows.moments("LastActivityDate"))
 
@@ -69,7 +70,7 @@ def _questions(rows: Rows) -> list[Question]:
         *(rows.numbers("AnswerCount"), rows.ids("AcceptedAnswerId")),
         *(rows.moments("ClosedDate"), rows.moments("DeletionDate")),
     )
-    questions = []
+    questions: list[Question] = []
     for post, title, created, asker, body, tags, score, answers, accepted, closed, deleted in zip(
         *columns, strict=True
     ):
@@ -78,7 +79,7 @@ def _questions(rows: Rows) -> list[Question]:
         questions.append(
             Question(
                 id=post,
-                title=checked_title(title or "").strip(),
+                title=one_line(checked_title(title or "")),
                 created=created,
                 asker=asker,
                 body=without_duplicate_quote(body) if body else None,
@@ -104,15 +105,16 @@ def _answers(rows: Rows) -> list[Answer]:
 
 def _comments(rows: Rows) -> Reading:
     ids, created = (rows.ids("Id", required=True), rows.ids("PostId", required=True)), _created(rows)
-    return list(map(Comment, *ids, created, _people(rows, "UserId"), _known(rows.texts("Text")))), _latest(created)
+    return _as(Comment, zip(*ids, created, _people(rows, "UserId"), _known(rows.texts("Text")), strict=True)), _latest(created)
 
 
 def _votes(rows: Rows) -> Reading:
     dates = _created(rows)
     counts = {UP: (1, 0, 0), DOWN: (0, 1, 0), ACCEPT: (0, 0, 1)}
+    day_ends = {date: date - date % DAY + DAY for date in set(dates)}
     votes = zip(rows.ids("PostId", required=True), dates, rows.numbers("VoteTypeId", required=True), strict=True)
-    records = [Vote(post, date - date % DAY + DAY, *counts[kind]) for post, date, kind in votes if kind in counts]
-    return records, _latest(dates)
+    fields = [(post, day_ends[date]) + counts[kind] for post, date, kind in votes if kind in counts]  # noqa: RUF005
+    return _as(Vote, fields), _latest(dates)
 
 
 def _users(rows: Rows) -> Reading:
@@ -131,6 +133,11 @@ def _history(rows: Rows) -> Reading:
         if kind in FIRST_VERSIONS or kind in EDITS
     ]
     return drafts, _latest(dates)
+
+
+def _as(kind: type[tuple], fields: Iterable[tuple]) -> list[Any]:
+    """Named tuples, made without their constructor, which would take a third of a short row's time."""
+    return list(map(tuple.__new__, repeat(kind), fields))
 
 
 def _created(rows: Rows) -> list[float]:

@@ -10,7 +10,8 @@ from functools import cache
 
 from cqa_engine.records import HOUR, Origin, Source
 
-_SLICE = "staged.source = :source AND staged.rowid BETWEEN :first AND :last"
+# The plus keeps SQLite from walking the index of the whole source for every slice.
+_SLICE = "+staged.source = :source AND staged.rowid BETWEEN :first AND :last"
 
 
 def _least(column: str) -> str:

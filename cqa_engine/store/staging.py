@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
+from itertools import groupby
 from typing import Any
 
 from cqa_engine.errors import BadInputError
@@ -23,7 +24,7 @@ COLUMNS = {
     "questions": "id, created, asker, can_accept, url, score, up_votes, answer_count, accepted, accepted_answer, "
     "status, status_since, reputation",
 }
-LOOKED_UP_BY = {"questions": "id", "answers": "id", "votes": "post, known_at"}
+LOOKED_UP_BY = {"questions": "id", "answers": "id", "votes": COLUMNS["votes"]}
 
 Rows = dict[str, list[Any]]
 
@@ -41,10 +42,11 @@ def create_index(connection: sqlite3.Connection, schema: str, table: str) -> Non
 def as_rows(records: Iterable[Record]) -> Rows:
     """Only tables that get rows are keys."""
     kinds: dict[type, list[Any]] = {kind: [] for kind in (User, Comment, FirstText, Vote, Answer, Question)}
-    for record in records:
-        kinds[type(record)].append(record)
+    for kind, run in groupby(records, type):
+        kinds[kind].extend(run)
     for comment in kinds[Comment]:
-        check_length(comment.post, len(comment.text or ""))
+        if comment.text:
+            _check_length(comment.post, len(comment.text))
     rows = {
         "users": kinds[User],
         "comments": kinds[Comment],
@@ -73,7 +75,7 @@ def refusing_unstorable() -> Iterator[None]:
         raise BadInputError("A text holds half of a character (a lone surrogate).") from error
 
 
-def check_length(post: Id, length: int) -> None:
+def _check_length(post: Id, length: int) -> None:
     if length > MAX_POST_CHARACTERS:
         raise BadInputError(f"A text of post {post} has {length:,} characters; the limit is {MAX_POST_CHARACTERS:,}.")
 
@@ -102,8 +104,8 @@ def _text_row(
     post: Id, as_posted: int, title: str | None, tags: tuple[str, ...] | None, excerpt: str | None, body: str | None
 ) -> tuple:
     tag_list = None if tags is None else _as_json(tags)
+    _check_length(post, len(body or ""))
     # repr() marks where each short part ends and tells None from "". The body, being last, needs neither.
     text = f"{(title, tag_list, excerpt, body is None)!r}{body or ''}"
-    check_length(post, len(text))
     digest = int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
     return post, as_posted, digest, title, tag_list, excerpt, body

@@ -11,19 +11,27 @@ from cqa_engine.store.stage import Stage
 
 TURN_SECONDS = 0.04
 PAUSE_SECONDS = 0.002
-SLICE_ROWS = 500
+SLICE_ROWS = 250
+
+# A 64 MB cache, statements' undo logs in memory, and a wait for the disk every 40 MB instead of every 4.
+_SETTINGS = {"cache_size": -64_000, "temp_store": 2, "wal_autocheckpoint": 10_000}
 
 
 @contextmanager
 def attached(store: Store, stage: Stage) -> Iterator[None]:
-    usual_cache = store.rows("PRAGMA cache_size")[0][0]
+    usual = {name: store.rows(f"PRAGMA {name}")[0][0] for name in _SETTINGS}
     store.rows("ATTACH ? AS stage", [str(stage.path)])
-    store.rows("PRAGMA cache_size = -64000")
+    _configure(store, _SETTINGS)
     try:
         yield
     finally:
-        store.rows(f"PRAGMA cache_size = {usual_cache}")
+        _configure(store, usual)
         store.rows("DETACH stage")
+
+
+def _configure(store: Store, settings: dict[str, int]) -> None:
+    for name, value in settings.items():
+        store.rows(f"PRAGMA {name} = {value}")
 
 
 def merge_in_turns(store: Store, sources: list[Source], table: str, done: int, total: int) -> Iterator[int]:
