@@ -60,7 +60,8 @@ def transitions(
     size = len(features)
     topics = np.zeros(size, int) if topics is None else topics
     wanted = np.ones(size, bool) if rows is None else np.isin(np.arange(size), rows)
-    sources, targets, weights = [np.zeros(0, int)], [np.zeros(0, int)], [np.zeros(0)]
+    sources, targets = [np.zeros(0, int)], [np.zeros(0, int)]
+    weights: list[Floats] = [np.zeros(0)]
     for topic in np.unique(topics[wanted]):
         members = np.flatnonzero(topics == topic)
         own = np.flatnonzero(wanted[members])

@@ -39,6 +39,7 @@ def threads_from(records: Iterable[Record], seen_at: float) -> list[Thread]:
     threads = []
     for question in questions:
         replies = sorted(answers.get(question.id, ()), key=lambda answer: answer.created or 0)
-        remarks = [comment for post in (question, *replies) for comment in comments.get(post.id, ())]
+        posts = [question.id, *(answer.id for answer in replies)]
+        remarks = [comment for post in posts for comment in comments.get(post, ())]
         threads.append(Thread(question, seen_at, replies, remarks, early_reputation(question, seen_at)))
     return threads

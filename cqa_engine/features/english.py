@@ -20,7 +20,7 @@ def _log_frequencies() -> dict[str, float]:
 
 @cache
 def _commonest() -> frozenset[str]:
-    return frozenset(word for word, _ in Counter(_log_frequencies()).most_common(10))  # type: ignore[arg-type]
+    return frozenset(word for word, _ in Counter(_log_frequencies()).most_common(10))
 
 
 @cache

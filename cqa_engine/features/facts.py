@@ -71,7 +71,7 @@ class Facts:
 
     @property
     def has_meaning(self) -> Flags:
-        return self.meaning.any(axis=1)
+        return np.asarray(self.meaning.any(axis=1))
 
     def without(self, prefixes: tuple[str, ...], rows: Flags) -> "Facts":
         """The same, with these rows' columns of some groups unknown."""

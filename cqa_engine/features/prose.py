@@ -8,7 +8,8 @@ from lxml import etree
 
 # Past this, more text changes no prediction and only costs time.
 MOST_CHARACTERS = 10_000
-BLOCKS = frozenset(["p", "li", "br", "div", "blockquote", "pre", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"])
+# Words on either side of these tags are apart, even with no space in the source.
+BLOCK_EDGE = re.compile(r"(?=</?(?:p|li|br|div|blockquote|pre|td|th|h[1-6])\b)", re.I)
 # "$5 or $10" is not maths: a closing dollar follows no space and precedes no digit.
 MATHS = re.compile(r"\$\$[^$]{1,2000}\$\$|\$(?=\S)[^$\n]{1,400}(?<=\S)\$(?!\d)")
 ADDRESS = re.compile(r"https?://\S+")
@@ -30,15 +31,14 @@ def plain(text: str) -> str:
 
 
 def prose_of(html: str | None) -> Prose:
-    root = etree.HTML(html.encode(errors="replace"), etree.HTMLParser(encoding="utf-8")) if html else None
+    spaced = BLOCK_EDGE.sub(" ", html or "").encode(errors="replace")
+    root = etree.HTML(spaced, etree.HTMLParser(encoding="utf-8")) if html else None
     if root is None:
         return Prose("", "", 0, Counter())
     code = "\n".join("".join(map(str, block.itertext())).strip() for block in root.iter("pre"))
     for block in root.iter("pre"):
         del block[:]
     elements = Counter(element.tag for element in root.iter())
-    for element in root.iter(*BLOCKS):
-        element.tail = " " + (element.tail or "")
     etree.strip_elements(root, "pre", "code", "script", "style", with_tail=False)
     text = " ".join(etree.tostring(root, method="text", encoding="unicode").split())[:MOST_CHARACTERS]
     return Prose(plain(text), code, len(MATHS.findall(text)), elements)

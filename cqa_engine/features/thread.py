@@ -129,7 +129,7 @@ def _activity(thread: Thread, others: Sequence[Answer]) -> Activity:
     comments = sorted(thread.comments, key=lambda comment: comment.created)
     own = [comment for comment in comments if question.asker is not None and comment.author == question.asker]
     replies = [comment for comment in own if comment.post in on_answers]
-    last_reply = replies[-1].text if replies else None
+    last_reply = replies[-1].text if replies else ""
     return Activity(
         thread_answers=answers,
         thread_own_answers=own_answers,

@@ -28,7 +28,6 @@ from cqa_engine.store.readings import Readings
 from cqa_engine.timelines import Floats
 
 MODELS_IN_MEMORY = 4
-A_DAY_AT_MOST = ("thread_age_hours", "presence_stayed_hours", "presence_away_hours", "answers_idle_hours")
 
 log = logging.getLogger(__name__)
 
@@ -104,15 +103,15 @@ class Assessor:
 def _assessments(model: Model, version: str, threads: Sequence[Thread], seen: Outlook) -> list[Assessment]:
     forecast = seen.forecast
     chances = {target: forecast.chance(target) for target in Target}
-    solved = np.where(seen.threads["thread_answers"] > 0, _solved(forecast, seen.threads), 0)
+    chances[Target.SOLVED] = chances[Target.SOLVED] * (seen.threads["thread_answers"] > 0)
     values = _rows(forecast.seen[-1])
     explained = {outcome: _explanation(forecast, outcome, chances) for outcome in Outcome}
     has_meaning = seen.facts.has_meaning
     assessments = []
     for row, (thread, abstentions) in enumerate(zip(threads, seen.abstentions, strict=True)):
 
-        def told(target: Target, chance: Floats | None = None, row: int = row) -> float | None:
-            value = float((chances[target] if chance is None else chance)[row])
+        def told(target: Target, row: int = row) -> float | None:
+            value = float(chances[target][row])
             return None if target.label in seen.abstentions[row] or math.isnan(value) else value
 
         reasons: dict[Outcome, list[Reason]] = {
@@ -144,7 +143,7 @@ def _assessments(model: Model, version: str, threads: Sequence[Thread], seen: Ou
                 satisfied=told(Target.SATISFIED),
                 trouble=told(Target.TROUBLE),
                 satisfied_live=told(Target.SATISFIED_LIVE),
-                solved=told(Target.SATISFIED_LIVE, solved),
+                solved=told(Target.SOLVED),
                 expected_up_votes=float(chances[Target.UP_VOTES][row]),
                 attention=attention(model.card.bands, told(Target.TROUBLE)),
                 first_time_asker=False if asked > 0 else True if values[row]["complete"] else None,
@@ -155,13 +154,6 @@ def _assessments(model: Model, version: str, threads: Sequence[Thread], seen: Ou
             )
         )
     return assessments
-
-
-def _solved(forecast: Forecast, threads: Columns) -> Floats:
-    """The live chance for a usual asker and a young thread: those that never accept still get solutions."""
-    usual = np.full(len(threads["thread_answers"]), Target.SATISFIED.link(forecast.levels[Target.SATISFIED].rate))
-    young = {name: np.minimum(threads[name], 24) for name in A_DAY_AT_MOST}
-    return forecast.with_threads(young | {"posting_log_odds": usual}).chance(Target.SATISFIED_LIVE)
 
 
 def _explanation(

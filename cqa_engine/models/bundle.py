@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import json
+import lzma
 import zipfile
 import zlib
 from functools import cache
@@ -64,6 +65,7 @@ def unpack(path: Path) -> Model:
         AttributeError,
         RuntimeError,
         zipfile.BadZipFile,
+        lzma.LZMAError,
         zlib.error,
     ) as error:
         raise ModelError(f"The model {path.name} is damaged ({error}).") from error

@@ -23,14 +23,15 @@ from cqa_engine.store.history import load_history, numbers_of
 from cqa_engine.store.readings import Readings
 from cqa_engine.store.threads import first_threads
 from cqa_engine.store.training import sampled_questions, trains_on_followed, verdicts_before
-from cqa_engine.timelines import Flags, Indexes
+from cqa_engine.timelines import Flags, Floats, Indexes
 
 # Older questions still count as their askers' history.
 MOST_QUESTIONS = 40_000
 # The share of questions that are also learnt as a page or a list would show them, with parts missing.
 THINNED_SHARE = 0.4
+AT_POSTING = -1
 LATER_DAYS = (1, 2, 4, 8, 16, 28)
-LATER_SHARE = 0.4
+AGAIN_SHARE = 0.4
 MOST_REPLAYED = 12_000
 RECORD = ("record_",)
 RECENCY = ("recent_",)
@@ -52,7 +53,10 @@ class Examples:
     thinned_from: Indexes
     live: Columns  # Threads at a midnight when nothing was accepted yet.
     live_from: Indexes
-    live_whole: Flags  # At the first midnight, with nothing hidden.
+    live_thinned: Flags
+    live_whole: Flags  # At the first midnight, and not thinned.
+    ended: Columns  # Answered threads as they stood on settling, for the starter alone.
+    ended_from: Indexes
 
     @property
     def labelled(self) -> Flags:
@@ -60,22 +64,30 @@ class Examples:
 
     @classmethod
     def joined(cls, parts: Sequence["Examples"]) -> "Examples":
-        starts = np.cumsum([0, *(len(part.ids) for part in parts)])
+        starts = np.cumsum([0, *(len(part.ids) for part in parts[:-1])])
+
+        def join(name: str) -> np.ndarray:
+            return np.concatenate([getattr(part, name) for part in parts])
+
+        def renumber(name: str) -> Indexes:
+            return np.concatenate([getattr(part, name) + start for part, start in zip(parts, starts, strict=True)])
+
         return cls(
             ids=[id_ for part in parts for id_ in part.ids],
-            sites=np.concatenate([part.sites for part in parts]),
+            sites=join("sites"),
             facts=Facts.joined([part.facts for part in parts]),
             labels=joined([part.labels for part in parts]),
-            fair=np.concatenate([part.fair for part in parts]),
-            judged=np.concatenate([part.judged for part in parts]),
+            fair=join("fair"),
+            judged=join("judged"),
             silent_topics=[],
             thinned=Facts.joined([part.thinned for part in parts]),
-            thinned_from=np.concatenate(
-                [part.thinned_from + start for part, start in zip(parts, starts, strict=False)]
-            ),
+            thinned_from=renumber("thinned_from"),
             live=joined([part.live for part in parts]),
-            live_from=np.concatenate([part.live_from + start for part, start in zip(parts, starts, strict=False)]),
-            live_whole=np.concatenate([part.live_whole for part in parts]),
+            live_from=renumber("live_from"),
+            live_thinned=join("live_thinned"),
+            live_whole=join("live_whole"),
+            ended=joined([part.ended for part in parts]),
+            ended_from=renumber("ended_from"),
         )
 
 
@@ -87,6 +99,7 @@ def gather_examples(
     until: float = np.inf,
     most: int = MOST_QUESTIONS,
     thinned_share: float = THINNED_SHARE,
+    with_ended: bool = False,
     progress: Progress = silent,
 ) -> Examples:
     progress("Reading history", 0, None)
@@ -117,7 +130,10 @@ def gather_examples(
     thinned_from = np.flatnonzero(random.random(len(ids)) < thinned_share)
     progress("Replaying threads", 0, None)
     dated = (history.votes_seen >= history.due)[posts] & ~np.isnan(labels["satisfied"])
-    live, live_from, live_whole = _live_rows(ledger, threads, np.flatnonzero(dated)[-MOST_REPLAYED:], random)
+    live, live_from, first = _live_rows(ledger, threads, np.flatnonzero(dated)[-MOST_REPLAYED:], random)
+    live_thinned = np.isin(live_from, thinned_from) & (random.random(len(live_from)) < 0.5)
+    ended_from = np.flatnonzero(with_ended & ~np.isnan(labels["satisfied"]) & (outcomes.answers > 0))
+    ended = _replayed(ledger, threads, ended_from, outcomes.created[ended_from] + HORIZON)
     return Examples(
         ids=ids,
         sites=np.full(len(ids), host, object),
@@ -128,9 +144,12 @@ def gather_examples(
         silent_topics=quiet,
         thinned=_thinned(finder, [threads[row] for row in thinned_from], random),
         thinned_from=thinned_from,
-        live=live,
+        live=_thinned_live(live, live_thinned, random),
         live_from=live_from,
-        live_whole=live_whole,
+        live_thinned=live_thinned,
+        live_whole=first & ~live_thinned,
+        ended=_thinned_live(ended, random.random(len(ended_from)) < 0.3, random),
+        ended_from=ended_from,
     )
 
 
@@ -163,18 +182,24 @@ def _thinned(finder: FactFinder, threads: Sequence[Thread], random: np.random.Ge
 def _live_rows(
     ledger: Ledger, threads: Sequence[Thread], rows: Indexes, random: np.random.Generator
 ) -> tuple[Columns, Indexes, Flags]:
-    """Each thread at its first midnight and some at a later one. Only dated votes can tell their state then."""
-    later = rows[random.random(len(rows)) < LATER_SHARE]
-    days = np.append(np.zeros(len(rows)), random.choice(LATER_DAYS, len(later)))
-    rows = np.append(rows, later)
+    """Each thread at its first midnight, and some at posting or a later one: only then is its state known exactly."""
+    again = rows[random.random(len(rows)) < AGAIN_SHARE]
+    days = np.append(np.zeros(len(rows)), random.choice([AT_POSTING, *LATER_DAYS], len(again)))
+    rows = np.append(rows, again)
     posts = numbers_of([threads[row].question.id for row in rows], ledger.history.posts)
-    moments = midnight_after(ledger.history.created[posts], days)
+    asked = ledger.history.created[posts]
+    moments = np.where(days == AT_POSTING, asked, midnight_after(asked, days))
     still_open = ledger.history.accepted_at[posts] > moments
     rows, moments = rows[still_open], moments[still_open]
-    columns = thread_features(ledger, as_of(ledger.history, [threads[row] for row in rows], moments), moments)
-    draw = random.random(len(rows))
-    in_list, without_store = draw < 0.1, draw < 0.25
+    return _replayed(ledger, threads, rows, moments), rows, days[still_open] == 0
+
+
+def _replayed(ledger: Ledger, threads: Sequence[Thread], rows: Indexes, moments: Floats) -> Columns:
+    return thread_features(ledger, as_of(ledger.history, [threads[row] for row in rows], moments), moments)
+
+
+def _thinned_live(columns: Columns, rows: Flags, random: np.random.Generator) -> Columns:
+    """These rows as a page would show them without a store, and some as a list would."""
     records = tuple(name for name in columns if name.startswith("answerers_") and not name.endswith("_points"))
-    columns = hidden(columns, (*records, "presence_"), without_store)
-    columns = hidden(columns, UNSEEN_IN_LISTS, in_list)
-    return columns, rows, ~without_store & (days[still_open] == 0)
+    in_list = rows & (columns["thread_answers"] > 0) & (random.random(len(rows)) < 0.35)
+    return hidden(hidden(columns, (*records, "presence_"), rows), UNSEEN_IN_LISTS, in_list)

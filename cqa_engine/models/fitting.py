@@ -100,10 +100,13 @@ class Course:
 
     def live_forecast(self, heads: dict[str, Head], levels: dict[str, dict[str, Level]], rows: Indexes) -> Forecast:
         """On rows of the examples' live threads."""
-        source, sites = self.examples.live_from[rows], self.examples.sites
+        examples, count = self.examples, len(self.examples.ids)
+        source = examples.live_from[rows]
+        sites = examples.sites[source]
+        source = np.where(examples.live_thinned[rows], count + np.searchsorted(examples.thinned_from, source), source)
         posting = np.zeros(len(rows))
-        for site in set(sites[source]):
-            here = sites[source] == site
+        for site in set(sites):
+            here = sites == site
             posting[here] = self.forecast(heads, levels[site], source[here]).log_odds(Target.SATISFIED)
         threads = taken(self.examples.live, rows) | {"posting_log_odds": posting}
         return self.forecast(heads, next(iter(levels.values())), source).with_threads(threads)
@@ -119,13 +122,8 @@ class Course:
         if len(rows) >= FEWEST_LABELS:
             heads[Target.SATISFIED_LIVE], intercept = self._live_head(heads, levels, rows)
             for site_levels in levels.values():
-                site_levels[Target.SATISFIED_LIVE] = Level(intercept, 0.5, 0)
+                site_levels[Target.SATISFIED_LIVE] = Level(intercept, 0.5, 0.0)
         return heads, levels
-
-    def _groups(self, source: Indexes) -> Floats:
-        """Verdicts fall on questions that look bad, so on their own they teach what is bad and not how common it is."""
-        sites, fair = self.examples.sites[source], self.examples.fair[source]
-        return np.array([*((sites == site) & fair for site in sorted(set(sites))), ~fair], np.float32).T
 
     def _posting_head(self, target: Target, shown: Flags) -> Head | None:
         recipe, examples, source = self.recipe, self.examples, self.source
@@ -147,7 +145,14 @@ class Course:
         penalties = np.array([recipe.reader_penalty if name in self.read else recipe.penalty for name in design.names])
         if is_count:  # Counts vary far more than a Poisson's, so each tells less.
             weights = weights / (4 * (1 + labels[taught].mean()))
-        lesson = Lesson(labels[source], weights, offset, self._scores_beneath[target], self._groups(source), is_count)
+        lesson = Lesson(
+            labels[source],
+            weights,
+            offset,
+            self._scores_beneath[target],
+            base_rate_groups(self.examples, source),
+            is_count,
+        )
         trees = 0 if target in (Target.UP_VOTES, Target.QUALITY_MRLP) else _tree_count(recipe.trees, taught.sum())
         return fit_head(design, lesson, penalties, recipe.inherit_penalty, trees)
 
@@ -159,7 +164,7 @@ class Course:
             rows = np.flatnonzero(shown & self.examples.fair & ~np.isnan(labels))[-RECENT:]
             if len(rows) >= FEWEST_LABELS:
                 scores = self.forecast(heads, levels, rows).score(target)
-                levels[target] = _level(
+                levels[target] = level_for(
                     target, scores, _steady_rate(labels[rows]), self.recipe.inertia, self.recipe.confidence
                 )
             elif self.beneath and target in heads:
@@ -178,13 +183,19 @@ class Course:
         design = Design.of(columns, ["posting_log_odds", *self._usable(asp.live_features(columns))])
         labels, posting = self.examples.labels[target.label][source], columns["posting_log_odds"]
         beneath = forecast.score(target)
-        lesson = Lesson(labels, self.weights[source], posting, beneath, np.ones((len(rows), 1)))
+        lesson = Lesson(labels, self.weights[source], posting, beneath, base_rate_groups(self.examples, source))
         penalties = np.full(len(design.names), self.recipe.live_penalty)
         trees = _tree_count(self.recipe.live_trees, len(rows))
         head = fit_head(design, lesson, penalties, self.recipe.inherit_penalty, trees)
         recent = np.argsort(source)[None if self.recipe.portable else -2 * RECENT :]
         scores = (posting + head.inherited * beneath)[recent] + head.score(taken(columns, recent))
-        return head, _level(target, scores, _steady_rate(labels[recent]), 0, 1).intercept
+        return head, level_for(target, scores, _steady_rate(labels[recent]), 0, 1).intercept
+
+
+def base_rate_groups(examples: Examples, rows: Indexes) -> Floats:
+    """Each site has its own. So do verdicts: they fall on what looks bad, and cannot tell how common that is."""
+    sites, fair = examples.sites[rows], examples.fair[rows]
+    return np.array([*((sites == site) & fair for site in sorted(set(sites))), ~fair], np.float32).T
 
 
 def _tree_count(most: int, rows: int) -> int:
@@ -196,10 +207,10 @@ def _steady_rate(labels: Floats) -> float:
     return float((labels.sum() + 0.5) / (len(labels) + 1))
 
 
-def _level(target: Target, scores: Floats, rate: float, inertia: float, confidence: float) -> Level:
+def level_for(target: Target, scores: Floats, rate: float, inertia: float, confidence: float) -> Level:
     """The intercept at which the mean prediction is the rate."""
     intercept = brentq(lambda intercept: target.chance(confidence * scores + intercept).mean() - rate, -50, 50)
-    return Level(intercept, rate, inertia, confidence)
+    return Level(intercept, rate, float(inertia), float(confidence))
 
 
 def fit_readers(examples: Examples, rows: Indexes, weights: Floats, recipe: Recipe) -> Readers:

@@ -68,7 +68,7 @@ def _silent_topics(satisfied: Floats, topics: np.ndarray) -> list[str]:
     known = ~np.isnan(satisfied)
     names, topic = np.unique(topics[known], return_inverse=True)
     # Half the site-wide bar, as one hard topic among many can fall below that by chance.
-    silent = is_silent(2 * np.bincount(topic, satisfied[known]), np.bincount(topic).astype(float))
+    silent = is_silent(2.0 * np.bincount(topic, satisfied[known]), np.bincount(topic).astype(float))
     return [name for name in names[silent] if name]
 
 

@@ -25,12 +25,13 @@ class Target(StrEnum):
     TROUBLE = "trouble"
     UP_VOTES = "up_votes"
     SATISFIED_LIVE = "satisfied_live"  # Its score is what the thread adds to the log-odds of SATISFIED.
+    SOLVED = "solved"  # Whether a thread reads like those whose asker did accept.
 
     @property
     def label(self) -> str:
-        return {"quality_mrlp": "quality", "up_votes": "up_vote_count", "satisfied_live": "satisfied"}.get(
-            self, self.value
-        )
+        if self in (Target.SATISFIED_LIVE, Target.SOLVED):
+            return "satisfied"
+        return {"quality_mrlp": "quality", "up_votes": "up_vote_count"}.get(self, self.value)
 
     def chance(self, score: Floats) -> Floats:
         """For UP_VOTES, the expected count."""
@@ -40,7 +41,7 @@ class Target(StrEnum):
         return float(np.log(mean) if self is Target.UP_VOTES else logit(mean))
 
 
-AT_POSTING = [target for target in Target if target is not Target.SATISFIED_LIVE]
+AT_POSTING = [target for target in Target if target not in (Target.SATISFIED_LIVE, Target.SOLVED)]
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,9 @@ class Level:
 
     def drift(self, target: Target, columns: Columns) -> Floats | float:
         """How far the site's log-odds have moved since."""
-        if f"climate_{target.label}_total" not in columns:
+        if f"climate_{target}_total" not in columns:
             return 0.0
-        total, count = columns[f"climate_{target.label}_total"], columns[f"climate_{target.label}_count"]
+        total, count = columns[f"climate_{target}_total"], columns[f"climate_{target}_count"]
         return logit((total + self.inertia * self.rate) / (count + self.inertia)) - logit(self.rate)
 
 
@@ -122,9 +123,8 @@ class Forecast:
         return chance
 
     def with_threads(self, threads: Columns) -> "Forecast":
-        """The same, able to tell SATISFIED_LIVE."""
-        posting = self.seen[0].get("posting_log_odds")
-        added = threads | {"posting_log_odds": self.log_odds(Target.SATISFIED) if posting is None else posting}
+        """The same, able to tell SATISFIED_LIVE and SOLVED."""
+        added = {"posting_log_odds": self.log_odds(Target.SATISFIED)} | threads
         return Forecast(self.layers, self.levels, [columns | added for columns in self.seen])
 
     def contributions(self, target: Target) -> Columns:

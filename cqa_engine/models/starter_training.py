@@ -15,7 +15,8 @@ from cqa_engine.models.bands import attention_bands
 from cqa_engine.models.bundle import pack
 from cqa_engine.models.card import Card
 from cqa_engine.models.examples import Examples
-from cqa_engine.models.fitting import Course, Recipe, fit_readers, read_out_of_sample
+from cqa_engine.models.fitting import Course, Recipe, base_rate_groups, fit_readers, level_for, read_out_of_sample
+from cqa_engine.models.head import Design, Head, Lesson, fit_head
 from cqa_engine.models.model import ANY_SITE, Layer, Level, Model, Target
 from cqa_engine.models.readers import Readers
 from cqa_engine.models.starter import MAIN
@@ -26,15 +27,17 @@ from cqa_engine.timelines import Floats
 STARTER_RECIPE = Recipe(
     penalty=4000,
     reader_penalty=600,
-    live_penalty=100,
+    live_penalty=400,
     inherit_penalty=1,
-    trees=150,
+    trees=120,
     live_trees=120,
     inertia=500,
     confidence=0.85,
     portable=True,
 )
 MOST_PER_SITE = 8000
+SOLVED_TREES = 40
+NOT_CONTENT = ("presence_", "thread_age", "answers_idle", "thread_closed")
 # A site of this many questions has weight 1 per question; larger ones have less, so that none sets the tone alone.
 TYPICAL_SITE = 2500
 
@@ -70,6 +73,8 @@ class StarterSchool:
         ]
         course = Course(examples, self._recipe, weights, read_out_of_sample(examples, folds))
         heads, levels = course.fit(np.ones(len(weights), bool))
+        heads[Target.SOLVED], solved = self._solved_head(examples, weights)
+        levels = {site: own | {Target.SOLVED: solved} for site, own in levels.items()}
         usual = {
             str(target): _average([site[target] for site in levels.values() if target in site]) for target in Target
         }
@@ -83,6 +88,15 @@ class StarterSchool:
         )
         by_site = {site: usual | own for site, own in sorted(levels.items())}
         return Model(card, [Layer(self._readers_of(names), heads)], {ANY_SITE: usual, **by_site})
+
+    def _solved_head(self, examples: Examples, weights: Floats) -> tuple[Head, Level]:
+        """From the thread's content alone, as the askers who never accept are the ones that it is needed for."""
+        names = [name for name in examples.ended if not name.startswith(NOT_CONTENT)]
+        design, source = Design.of(examples.ended, names), examples.ended_from
+        labels, nothing = examples.labels["satisfied"][source], np.zeros(len(source))
+        lesson = Lesson(labels, weights[source], nothing, nothing, base_rate_groups(examples, source))
+        head = fit_head(design, lesson, np.full(len(design.names), self._recipe.live_penalty), 1, SOLVED_TREES)
+        return head, level_for(Target.SOLVED, head.score(examples.ended), float(labels.mean()), 0, 1)
 
     def write(self, folder: Path, credit: str, progress: Progress = silent) -> Card:
         """The starter and one understudy per group. All are measured by the understudies on what they did not see."""
@@ -107,7 +121,7 @@ class StarterSchool:
             card = replace(
                 model.card, bands=bands, notes=notes if bands else [MARK_IS_OFF, *notes], **measurements(trial)
             )
-            content = pack(replace(model, card=card), zipfile.ZIP_DEFLATED)
+            content = pack(replace(model, card=card), zipfile.ZIP_LZMA)
             write_atomically(folder / (f"without-{without}.cqa" if without else MAIN), content)
         return card
 

@@ -27,7 +27,7 @@ class TopicTable:
             known = ~np.isnan(values)
             excess = np.where(known, values - values[known].sum() / max(known.sum(), 1), 0)
             averages.append(np.bincount(topic, excess) / (np.bincount(topic, known) + PRIOR_QUESTIONS))
-        hours = max(np.ptp(facts.created) / HOUR, 1)
+        hours = max(float(np.ptp(facts.created)) / HOUR, 1)
         answers = np.bincount(topic, np.expm1(np.nan_to_num(labels["answers"])))
         table = np.array([*averages, sizes / hours, answers / hours]).T.round(6).tolist()
         rows = {name: row for name, row, size in zip(names, table, sizes, strict=True) if name and size >= FEWEST}

@@ -4,6 +4,7 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -133,7 +134,7 @@ def try_out(course: Course, heads: dict[str, Head], levels: dict[str, dict[str, 
     return trial
 
 
-def measurements(trial: Trial) -> dict[str, dict]:
+def measurements(trial: Trial) -> dict[str, Any]:
     """The card's figures and calibration."""
     measured = {target: found for target, tried in trial.items() if (found := figures(*tried))}
     return {"figures": measured, "calibration": {target: calibration_bins(*trial[target]) for target in measured}}

@@ -47,7 +47,9 @@ def build(history: Path, home: Home) -> None:
                     store, [history / host if (history / host).exists() else history / f"{host}.7z"], site=host
                 )
             groups[name] = [
-                gather_examples(store, host, encoder, most=MOST_PER_SITE, thinned_share=1, progress=report)
+                gather_examples(
+                    store, host, encoder, most=MOST_PER_SITE, thinned_share=1, with_ended=True, progress=report
+                )
                 for host in hosts
             ]
     for target, figures in StarterSchool(groups).write(FOLDER, CREDIT, report).figures.items():

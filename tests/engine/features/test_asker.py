@@ -1,0 +1,67 @@
+import math
+
+import pytest
+
+from cqa_engine.features.asker import asker_features, asker_record
+from cqa_engine.features.ledger import Ledger
+from cqa_engine.features.thread import participants
+from cqa_engine.records import DAY, Answer, Origin, Question, Source, Thread, Vote
+from cqa_engine.store.history import load_history
+from cqa_engine.store.writing import add_records
+from tests.support.community import HOST, START
+
+EARLIER = [Question(1, "Why?", START, 7, score=1, accepted_answer=2), Answer(2, 1, START + 60, 8, score=0)]
+VOTES = [Vote(1, START + DAY, up=1), Vote(2, START + 3 * DAY, accepts=1)]
+
+
+def thread(asker, day, reputation=None):
+    return Thread(Question(99, "And now?", START + day * DAY, asker), START + day * DAY, early_reputation=reputation)
+
+
+def features(store, asked):
+    site = store.site_id(HOST)
+    ledger = Ledger(store, site, load_history(store, site, users=participants([asked])))
+    return {name: values[0] for name, values in asker_features(ledger, [asked]).items()}
+
+
+def dump(store, *, dated=True, complete_since=0):
+    source = Source(HOST, Origin.HISTORY, START + 100 * DAY, dated_votes=dated, complete_since=complete_since)
+    add_records(store, source, EARLIER + VOTES * dated)
+
+
+@pytest.mark.parametrize(("day", "accepted", "points"), [(0.5, 0, 0), (2, 0, 10), (3.5, 1, 12)])
+def test_a_dated_vote_is_known_once_its_day_has_ended(store, day, accepted, points):
+    dump(store)
+    found = features(store, thread(7, day))
+    assert (found["record_questions"], found["record_resolved"], found["points"]) == (1, accepted, points)
+
+
+@pytest.mark.parametrize(("day", "known"), [(29, 0), (31, 1)])
+def test_an_undated_score_is_known_once_the_question_has_settled(store, day, known):
+    dump(store, dated=False)
+    found = features(store, thread(7, day))
+    assert (found["record_resolved"], found["record_up_votes"]) == (known, known)
+
+
+def test_an_absent_asker_is_new_in_a_whole_history_and_unknown_after_its_end(store):
+    dump(store)
+    assert features(store, thread(50, 99))["record_questions"] == 0
+    assert math.isnan(features(store, thread(50, 150))["record_questions"])
+
+
+def test_an_outdated_dump_gives_the_record_and_not_the_recency(store):
+    dump(store)
+    found = features(store, thread(7, 150))
+    assert found["record_resolved"] == 1
+    assert math.isnan(found["recent_question_hours"])
+
+
+def test_a_partial_store_does_not_make_askers_new(store):
+    dump(store, complete_since=None)
+    assert asker_record(store, HOST, thread(50, 50)) is None
+    assert asker_record(store, HOST, thread(7, 50)) == (1, 1, 1, 0, 0, START)
+
+
+@pytest.mark.parametrize(("reputation", "points"), [(1, 0), (41, 40), (101, 0), (151, 50)])
+def test_a_pages_reputation_is_put_on_the_rebuilt_scale(store, reputation, points):
+    assert features(store, thread(7, 1, reputation))["points"] == points

@@ -1,0 +1,72 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cqa_engine.features.prose import prose_of
+from cqa_engine.features.text import body_style, title_style
+
+PLAIN = "<p>My plant has yellow leaves. What should I do?</p>"
+
+
+def style(body, title="Why?"):
+    return body_style(title, prose_of(body))
+
+
+def test_the_papers_measures():
+    title = title_style("where is teh exit, please?")
+    assert (title.title_words, title.title_wh_type, title.title_typos) == (5, 2, 1 / 5)
+    assert (title.title_punctuation, title.title_spaces) == (2 / 26, 4 / 26)
+    body = style("<p>This is one sentence. and this is the other one.</p>")
+    assert (body.body_words, body.sentence_words, body.lower_starts) == (10, 5, 0.5)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "<pre><code>int xzq = fooo(barr);\nretrn xzq;</code></pre>",
+        "<code>xzq.fooo()</code>",
+        r"$$\frac{xzq}{barr}$$",
+        r"$\alpha xzq$",
+    ],
+)
+def test_code_and_maths_are_not_judged_as_prose(extra):
+    plain, mixed = style(PLAIN), style(PLAIN + extra)
+    assert (mixed.body_words, mixed.body_typos, mixed.body_punctuation) == (plain.body_words, 0, plain.body_punctuation)
+    assert mixed.code_lines + mixed.inline_code + mixed.formulas > 0
+
+
+def test_prices_are_not_maths():
+    assert prose_of("<p>It costs $5 here and $10 there.</p>").text == "It costs $5 here and $10 there."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Vorrei sapere perché questa frase sembra sbagliata.",
+        "Почему этот код не работает после обновления?",
+        "为什么这个代码不能运行？",
+    ],
+)
+def test_other_languages_are_not_misspelt_english(text):
+    assert math.isnan(style(f"<p>{text}</p>").body_typos)
+    assert style(f"<p>{text}</p>").foreign_share == 1
+    assert math.isnan(title_style(text).title_typos)
+
+
+def test_a_foreign_quotation_in_english_prose_is_no_typo():
+    assert style(PLAIN + "<blockquote>Vorrei sapere perché questa frase sembra sbagliata.</blockquote>").body_typos == 0
+
+
+def test_typesetting_and_layout_change_nothing():
+    typed = '<p>It\'s "odd"...</p><p>Why?</p>'
+    assert style("\n <p>It’s “odd”…</p>\r\n\r\n<p>Why?</p> ") == style(typed)
+
+
+@given(
+    st.text(),
+    st.lists(st.sampled_from(["<p>", "</p>", "<pre>", "<!--", "$", "$$", "\0", "a b", "<?x", "é"])).map("".join),
+)
+def test_any_text_gives_finite_or_unknown_numbers(title, body):
+    assert not any(math.isinf(value) for value in (*title_style(title), *style(body + title, title)))

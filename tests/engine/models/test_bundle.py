@@ -1,0 +1,79 @@
+import io
+import json
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cqa_engine.errors import ModelError
+from cqa_engine.models import bundle
+from cqa_engine.models.assessor import Assessor
+from cqa_engine.models.shelf import Shelf
+from cqa_engine.models.starter import FOLDER, starter, starter_unseen
+from tests.support.community import HOST
+
+
+def with_head(content, **change):
+    changed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(changed, "w") as new:
+        for name in old.namelist():
+            new.writestr(
+                name, json.dumps(json.loads(old.read(name)) | change) if name == "card.json" else old.read(name)
+            )
+    return changed.getvalue()
+
+
+def test_a_bundle_reads_back_whole(trained):
+    path = Shelf(trained.home).files(HOST)[0]
+    assert bundle.pack(bundle.unpack(path)) == path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda content: content[: len(content) // 2], "is damaged"),
+        (lambda content: b"", "is damaged"),
+        (lambda content: with_head(content, card={}), "is damaged"),
+        (lambda content: with_head(content, format=bundle.FORMAT_VERSION + 1), "newer format"),
+        (lambda content: with_head(content, features_version=0), "run `cqa retrain`"),
+    ],
+)
+def test_an_unreadable_bundle_falls_back_to_the_last_good_one_and_says_so(trained, spoil, cause):
+    good, assessor = Shelf(trained.home).files(HOST)[0], Assessor(trained.home)
+    name = assessor.card(HOST).name
+    good.with_name("000002-later.cqa").write_bytes(spoil(good.read_bytes()))
+    assert assessor.card(HOST).name == name
+    assert cause in assessor.notice(HOST)
+    good.unlink()
+    assert "Using the starter model" in Assessor(trained.home).notice(HOST)
+
+
+@given(st.data())
+def test_a_flipped_byte_is_refused_or_harmless(tmp_path_factory, data):
+    content = bytearray((FOLDER / "all.cqa").read_bytes())
+    content[data.draw(st.integers(-len(content), -1))] ^= data.draw(st.integers(1, 255))
+    path = tmp_path_factory.getbasetemp() / "flipped.cqa"
+    path.write_bytes(content)
+    try:
+        model = bundle.unpack(path)
+    except ModelError:
+        return
+    assert bundle.pack(model) == bundle.pack(starter())
+
+
+def test_the_starters_are_small_credited_and_hold_no_ones_text_or_id():
+    paths = list(FOLDER.glob("*.cqa"))
+    assert sum(path.stat().st_size for path in paths) < 5_000_000
+    credits = (FOLDER / "CREDITS.md").read_text(encoding="utf-8")
+    for model in map(bundle.unpack, paths):
+        (layer,) = model.layers
+        assert (layer.readers.graph.own_questions, layer.readers.topics, model.held_out) == ({}, None, None)
+        assert all(seen.site in credits for seen in model.card.trained_on)
+
+
+def test_every_site_of_the_starter_has_an_understudy_that_never_saw_it():
+    for seen in starter().card.trained_on:
+        understudy = starter_unseen(seen.site, since=seen.last_asked)
+        assert seen.site not in [other.site for other in understudy.card.trained_on]
+        assert starter_unseen(seen.site, since=seen.last_asked + 1) is starter()

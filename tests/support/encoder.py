@@ -1,0 +1,30 @@
+"""The real encoder, downloaded once and kept between test runs."""
+
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from cqa_engine.features.encoder import encoder_folder, has_encoder
+from cqa_engine.home import Home
+
+KEPT = Home(Path(__file__).parents[2] / ".pytest_cache" / "encoder-home")
+FETCH = "from cqa_engine.features.encoder import *; fetch_encoder(Home.default())"
+
+
+@cache
+def _downloaded():
+    # In a process of its own, as the hub's client reads once whether it is offline.
+    environment = {name: value for name, value in os.environ.items() if name != "HF_HUB_OFFLINE"}
+    subprocess.run([sys.executable, "-c", FETCH], env=environment | {"CQA_HOME": str(KEPT.path)}, check=True)
+    return has_encoder(KEPT)
+
+
+def give_encoder(home):
+    if not _downloaded():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the encoder could not be downloaded")
+    shutil.copytree(encoder_folder(KEPT), encoder_folder(home))
