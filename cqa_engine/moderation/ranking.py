@@ -35,7 +35,7 @@ def priority(view: View, entry: Entry) -> float | None:
             return assessment.trouble or 0
         case View.ANSWER:
             # A discussion awaits no solution, so any reply will do.
-            if entry.prediction.has_up_voted_answer or (question.answer_count and not question.can_accept):
+            if (entry.prediction.best_answer_score or 0) > 0 or (question.answer_count and not question.can_accept):
                 return None
             return assessment.expected_up_votes * (1 - (assessment.satisfied_live or 0))
         case View.SOLVED:

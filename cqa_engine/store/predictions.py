@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from cqa_engine.assessment import Assessment, Attention, Outcome, Reason
-from cqa_engine.records import DAY, Id, Question, Status, Thread
+from cqa_engine.history import HORIZON
+from cqa_engine.records import Id, Question, Status, Thread
 from cqa_engine.store.database import Store
 from cqa_engine.store.verdicts import standing_verdicts
-
-OUTCOME_WINDOW = 30 * DAY
 
 
 class Prediction(NamedTuple):
@@ -18,7 +17,7 @@ class Prediction(NamedTuple):
     model: str
     made_at: float
     seen_at: float
-    has_up_voted_answer: bool
+    best_answer_score: int | None  # None where no answer's score has been seen.
 
 
 class Forecast(NamedTuple):
@@ -48,12 +47,13 @@ def record_predictions(
                 "INSERT OR REPLACE INTO predictions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 (
                     *(site, question.id, assessment.model, now, thread.seen_at),
-                    any((answer.score or 0) > 0 for answer in thread.answers),
+                    max((answer.score for answer in thread.answers if answer.score is not None), default=None),
                     json.dumps(question._replace(body=None, excerpt=None)._asdict()),
                     json.dumps(assessment, default=vars),
                 ),
             )
-            if question.created is not None and thread.seen_at - question.created < OUTCOME_WINDOW:
+            is_young = question.created is not None and thread.seen_at - question.created < HORIZON
+            if is_young and question.status == Status.OPEN:
                 forecast = _forecast(question, assessment, question.id in judged, now)
                 connection.execute(
                     "INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (site, *forecast)
@@ -61,16 +61,14 @@ def record_predictions(
 
 
 def _forecast(question: Question, assessment: Assessment, judged: bool, now: float) -> Forecast:
-    is_open = question.status == Status.OPEN
-    undecided = is_open and not question.accepted
     return Forecast(
         question=question.id,
         model=assessment.model,
         made_at=now,
-        quality=assessment.quality if undecided else None,
+        quality=None if question.accepted else assessment.quality,
         # The live figure is the one shown, and it allows for the time already gone without an accept.
-        satisfied=assessment.satisfied_live if undecided else None,
-        trouble=assessment.trouble if is_open and not judged and (question.score or 0) >= 0 else None,
+        satisfied=None if question.accepted else assessment.satisfied_live,
+        trouble=None if judged or (question.score or 0) < 0 else assessment.trouble,
         marked=assessment.attention is not None,
         first_time_asker=assessment.first_time_asker,
     )
@@ -78,7 +76,7 @@ def _forecast(question: Question, assessment: Assessment, judged: bool, now: flo
 
 def stored_predictions(store: Store, host: str, ids: Iterable[Id]) -> dict[Id, Prediction]:
     rows = store.rows(
-        """SELECT question, heading, assessment, model, made_at, seen_at, has_up_voted_answer FROM predictions
+        """SELECT question, heading, assessment, model, made_at, seen_at, best_answer_score FROM predictions
            WHERE site = ? AND question IN (SELECT value FROM json_each(?))""",
         [store.site_id(host), json.dumps(list(ids))],
     )

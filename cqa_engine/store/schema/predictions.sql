@@ -1,12 +1,12 @@
 -- The latest assessment of each question, as JSON, with what a queue row shows of the question.
--- Safe to delete: it is worked out again. seen_at is the moment of the state that was assessed.
+-- Safe to delete, as a migration must when Assessment changes. seen_at is the moment of the state that was assessed.
 CREATE TABLE predictions (
     site INTEGER NOT NULL,
     question NOT NULL,
     model TEXT NOT NULL,
     made_at REAL NOT NULL,
     seen_at REAL NOT NULL,
-    has_up_voted_answer INTEGER NOT NULL,
+    best_answer_score INTEGER,
     heading TEXT NOT NULL,
     assessment TEXT NOT NULL
 );

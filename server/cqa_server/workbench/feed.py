@@ -52,13 +52,14 @@ class Feed:
 
     def run(self) -> None:
         """Until `close`."""
-        with self._services.changes.subscription(self._notice), self._scorer.scored.subscription(self._rescored):
+        with self._services.changes.subscription(self._notice), self._scorer.advanced.subscription(self._rescored):
             self._scorer.want(self._filters)
             while not self._closed:
                 started = time.thread_time()
                 self._channel.send(self._update())
                 time.sleep(max(SHORTEST_PAUSE_SECONDS, PAUSE_PER_WORK * (time.thread_time() - started)))
-                self._wake.wait(REFRESH_SECONDS)
+                if not self._wake.wait(REFRESH_SECONDS) and self._scorer.progress.problem:
+                    self._scorer.want(self._filters)
                 self._wake.clear()
 
     def close(self) -> None:

@@ -109,6 +109,7 @@ def question() -> str:
     assessment = entries[0].prediction.assessment
     return render_template(
         "workbench/question.html",
+        view=view,
         site=site,
         thread=thread,
         link=link,

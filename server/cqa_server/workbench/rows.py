@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from flask import get_template_attribute
 from markupsafe import Markup
 
-from cqa_engine.assessment import Assessment, Outcome, Reason
+from cqa_engine.assessment import Assessment, Outcome
 from cqa_engine.moderation.filters import View
 from cqa_engine.moderation.ranking import Entry
 from cqa_engine.records import Id, Thread
+from cqa_engine.store.predictions import Prediction
 from cqa_server.wording import marks, percent
+from cqa_server.workbench.display import counted
 
 MAX_ROWS = 1000
 
@@ -27,7 +29,7 @@ def rendered_rows(view: View, entries: Iterable[Entry]) -> dict[Key, Markup]:
             verdict=verdict,
             figure=_figure(view, assessment),
             marks=marks(Thread(question, prediction.seen_at), assessment, verdict),
-            reasons=_reasons(view, assessment),
+            reasons=_reasons(view, prediction),
         )
     return rendered
 
@@ -35,11 +37,18 @@ def rendered_rows(view: View, entries: Iterable[Entry]) -> dict[Key, Markup]:
 def _figure(view: View, assessment: Assessment) -> tuple[str, str]:
     """What the view ranks by, and its unit."""
     if view == View.ANSWER:
-        return f"{assessment.expected_up_votes:.1f}", "up-votes"
+        return f"≈{assessment.expected_up_votes:.1f}", "up-votes"
     chance, unit = (assessment.solved, "solved") if view == View.SOLVED else (assessment.trouble, "trouble")
     return "–" if chance is None else percent(chance), unit
 
 
-def _reasons(view: View, assessment: Assessment) -> list[Reason]:
-    outcome = {View.ATTENTION: Outcome.TROUBLE, View.SOLVED: Outcome.SATISFIED}.get(view)
-    return (assessment.reasons.get(outcome) if outcome else None) or assessment.main_reasons
+def _reasons(view: View, prediction: Prediction) -> list[str]:
+    """Why the row is in this view."""
+    assessment, best = prediction.assessment, prediction.best_answer_score
+    if view == View.SOLVED:
+        # What counts against an accept, such as the time gone by, says nothing of whether a solution is there.
+        answers = counted(prediction.question.answer_count or 0, "answer")
+        hopeful = [reason.text for reason in assessment.reasons.get(Outcome.SATISFIED, []) if reason.weight > 0]
+        return [answers if best is None else f"{answers}, top score {best}", *hopeful]
+    troubles = assessment.reasons.get(Outcome.TROUBLE) if view == View.ATTENTION else None
+    return [reason.text for reason in troubles or assessment.main_reasons]

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cqa_engine.errors import CqaError
 from cqa_engine.moderation.filters import Filters
@@ -30,7 +30,7 @@ class Scoring(NamedTuple):
 class Scorer:
     def __init__(self, services: Services) -> None:
         self.progress = Scoring()
-        self.scored = Changes()  # Fires when predictions or progress have changed.
+        self.advanced = Changes()  # Fires when progress changes, and with it the predictions.
         self._services = services
         self._wanted: dict[Filters, None] = {Filters(): None}
         self._history_changed: dict[str, float] = {}
@@ -58,38 +58,45 @@ class Scorer:
                 with self._lock:
                     self._wake.clear()
                     wanted, self._wanted = list(self._wanted), {}
+                self._report(done=0, total=0, problem=None)
                 self._score(self._stale(wanted))
 
     def _stale(self, wanted: list[Filters]) -> dict[str, list[Id]]:
         stale: dict[str, dict[Id, None]] = {}
-        with self._surviving(""), self._services.store() as store:
+        with self._surviving(), self._services.store() as store:
             for filters in wanted:
                 for host in filters.hosts(store):
                     model, changed = self._services.assessor.version(host), self._history_changed.get(host, 0)
                     ids = stale_questions(store, host, filters, model, time.time(), changed)
                     stale.setdefault(host, {}).update(dict.fromkeys(ids))
-        return {host: list(ids) for host, ids in stale.items() if ids}
+        return {host: list(ids) for host, ids in stale.items()}
 
     def _score(self, stale: dict[str, list[Id]]) -> None:
-        if not stale:
-            return
-        self.progress = Scoring(total=sum(map(len, stale.values())))
-        for host, ids in stale.items():
-            for start in range(0, len(ids), BATCH):
-                batch = ids[start : start + BATCH]
-                with self._surviving(host), self._services.store() as store:
-                    score_questions(store, self._services.assessor, host, batch, time.time())
-                self.progress = self.progress._replace(done=self.progress.done + len(batch))
-                self.scored.publish(host, batch)
-                time.sleep(REST_SECONDS)
+        self._report(total=sum(map(len, stale.values())))
+        # Sites take turns, so that an early ranking already has some of each.
+        batches = [
+            (host, ids[start : start + BATCH])
+            for start in range(0, max(map(len, stale.values()), default=0), BATCH)
+            for host, ids in stale.items()
+            if start < len(ids)
+        ]
+        for host, batch in batches:
+            with self._surviving(), self._services.store() as store:
+                score_questions(store, self._services.assessor, host, batch, time.time())
+            self._report(done=self.progress.done + len(batch))
+            time.sleep(REST_SECONDS)
+
+    def _report(self, **changes: Any) -> None:
+        earlier, self.progress = self.progress, self.progress._replace(**changes)
+        if self.progress != earlier:
+            self.advanced.publish("")
 
     @contextmanager
-    def _surviving(self, host: str) -> Iterator[None]:
+    def _surviving(self) -> Iterator[None]:
         """A full disk or one bad batch is shown in the queue. It must not end scoring for good."""
         try:
             yield
         except Exception as error:
             if not isinstance(error, CqaError):
                 logging.getLogger(__name__).exception("Scoring for the queue failed")
-            self.progress = self.progress._replace(problem=f"Some questions could not be scored. {error}")
-            self.scored.publish(host, ())
+            self._report(problem=f"Some questions could not be scored. {error}")

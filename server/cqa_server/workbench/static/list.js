@@ -107,6 +107,7 @@ export class RowList {
     if (!row) this.#adopt(fresh);
     if (!row || row.innerHTML === fresh.innerHTML) return false;
     row.replaceChildren(...fresh.childNodes);
+    if (row.dataset.verdict) row.classList.remove("departed"); // Until the next order says otherwise.
     if (fresh.dataset.verdict) row.dataset.verdict = fresh.dataset.verdict;
     else delete row.dataset.verdict;
     return true;
