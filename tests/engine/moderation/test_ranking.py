@@ -1,0 +1,101 @@
+import pytest
+
+from cqa_engine.errors import BadInputError
+from cqa_engine.moderation.filters import Filters, View, read_query
+from cqa_engine.moderation.ranking import rank
+from cqa_engine.moderation.scoring import stale_questions
+from cqa_engine.records import Answer, Judgement, Status, Verdict
+from cqa_engine.store.verdicts import give_verdict
+from tests.support.moderation import HOST, NOW, predict, question, see
+
+
+def ranked(store, view):
+    return [entry.prediction.question.id for entry in rank(store, Filters(), NOW).views[view]]
+
+
+def passing(store, **filters):
+    return list(Filters(**filters).questions(store, HOST, NOW))
+
+
+def test_attention_ranks_every_site_by_trouble(store):
+    see(store, question(1), question(2), question(4))
+    see(store, question(3), host="other.example")
+    predict(store, 1, trouble=0.2)
+    predict(store, 2, trouble=0.7)
+    predict(store, 3, trouble=0.5, host="other.example")
+    assert ranked(store, View.ATTENTION) == [2, 3, 1]
+    assert rank(store, Filters(), NOW).unscored == 1
+
+
+def test_needs_an_answer_weighs_up_votes_against_satisfaction(store):
+    see(store, question(1), question(2, answer_count=1), question(3), question(4, answer_count=1))
+    see(store, Answer(20, 2, NOW, score=0), Answer(40, 4, NOW, score=1))
+    predict(store, 1, expected_up_votes=3, satisfied_live=0.9)
+    predict(store, 2, expected_up_votes=2, satisfied_live=0.1)
+    predict(store, 3, expected_up_votes=1, satisfied_live=None)
+    predict(store, 4, expected_up_votes=9, satisfied_live=0.1)
+    assert ranked(store, View.ANSWER) == [2, 3, 1]
+
+
+def test_probably_solved_leaves_out_the_unanswered_and_abstentions(store):
+    see(store, *map(question, range(1, 5)))
+    for id_, solved in enumerate([0.4, 0.8, 0.0, None], 1):
+        predict(store, id_, solved=solved)
+    assert ranked(store, View.SOLVED) == [2, 1]
+
+
+def test_judged_and_resolved_questions_leave_and_reopened_ones_return(store):
+    see(store, *map(question, range(1, 5)))
+    for id_ in range(1, 5):
+        predict(store, id_, trouble=id_ / 10)
+    give_verdict(store, Verdict(HOST, 1, Judgement.GOOD, NOW))
+    see(store, question(2, status=Status.CLOSED), question(3, accepted=True), at=NOW + 1)
+    assert ranked(store, View.ATTENTION) == ranked(store, View.ANSWER) == [4]
+    assert ranked(store, View.JUDGED) == [1]
+
+    see(store, question(2), at=NOW + 2)
+    assert ranked(store, View.ATTENTION) == [4, 2]
+
+
+def test_the_pool_is_the_most_recent_open_questions_however_old(store):
+    see(store, *(question(id_, hours_old=10_000 + id_, accepted=id_ % 2 == 0) for id_ in range(1, 500)))
+    assert passing(store) == list(range(1, 400, 2))
+    assert len(passing(store, depth=1000)) == 250
+
+
+def test_filters_reach_past_the_default_pool(store):
+    see(store, *map(question, range(1, 220)))
+    see(store, question(900, hours_old=50, title="Вянет РОЗА", tags=("Roses", "c++"), body="<p>50% &amp; more</p>"))
+    assert passing(store, words="роза") == passing(store, words="50% & MORE") == [900]
+    assert passing(store, tag="roses") == passing(store, tag="none, c++") == [900]
+    assert passing(store, words="роза fern") == passing(store, words="<p>") == passing(store, tag="rose") == []
+    assert passing(store, tag="roses", age="day") == []
+    assert passing(store, tag="roses", age="week") == [900]
+
+
+def test_filters_go_by_the_latest_text(store):
+    see(store, question(1, tags=("old",)))
+    see(store, question(1, tags=("new",), body=None), at=NOW + 1)
+    assert (passing(store, tag="old"), passing(store, tag="new", words="shade")) == ([], [1])
+
+
+def test_only_what_has_changed_is_scored_again(store):
+    see(store, *(question(id_, hours_old=id_) for id_ in range(1, 5)))
+    predict(store, 1)
+    predict(store, 2, model="older")
+    predict(store, 3)
+    see(store, question(3, hours_old=3, score=2), at=NOW + 1)
+    assert stale_questions(store, HOST, Filters(), "chosen", NOW, history_changed=0) == [4, 2, 3]
+    assert stale_questions(store, HOST, Filters(), "chosen", NOW, history_changed=NOW + 5) == [4, 1, 2, 3]
+
+
+def test_filters_survive_the_address():
+    filters = Filters("a.example", "x, y", "week", "two words", 1000)
+    assert read_query({"view": "solved", **filters.query()}) == (View.SOLVED, filters)
+    assert Filters().query() == {}
+
+
+@pytest.mark.parametrize("query", [{"view": "all"}, {"age": "2"}, {"depth": "9999999"}, {"words": "w" * 201}])
+def test_a_bad_filter_is_named(query):
+    with pytest.raises(BadInputError, match=next(iter(query))):
+        read_query(query)

@@ -1,0 +1,57 @@
+import pytest
+
+from cqa_engine.assessment import Attention, Outcome
+from cqa_engine.moderation.track_record import Marking, precision_curve, track_record
+from cqa_engine.records import DAY, Judgement, Status, Verdict
+from cqa_engine.store.verdicts import give_verdict
+from tests.support.moderation import HOST, NOW, predict, question, see
+
+SETTLED = NOW + 31 * DAY
+
+
+def closed(id_):
+    return question(id_, status=Status.CLOSED, status_since=NOW + DAY)
+
+
+def test_first_predictions_are_judged_once_questions_settle(store):
+    see(store, *map(question, range(1, 5)))
+    predict(store, 1, trouble=0.9, attention=Attention.LIKELY, first_time_asker=True)
+    predict(store, 2, trouble=0.8, attention=Attention.LIKELY, first_time_asker=True)
+    predict(store, 3, trouble=0.3)
+    predict(store, 4, trouble=0.1)
+    see(store, closed(1), closed(3), at=NOW + 2 * DAY)
+    assert (track_record(store, HOST).forecasts, track_record(store, HOST).decided) == (4, 0)
+
+    see(store, closed(1), question(2), closed(3), question(4), at=SETTLED)
+    predict(store, 3, trouble=0.99, at=SETTLED)
+    record = track_record(store, HOST)
+    trouble = record.outcomes[Outcome.TROUBLE].figures
+    assert (trouble.n, trouble.base_rate, trouble.auc) == (4, 0.5, 0.75)
+    assert record.marking == {True: Marking(1, 1, 1, 1), False: Marking(1, 0, 1, 0)}
+    assert [(miss.question.id, miss.chance, miss.happened) for miss in record.misses] == [
+        (2, 0.8, False),
+        (3, 0.3, True),
+    ]
+
+
+def test_a_verdict_decides_trouble_unless_it_came_first(store):
+    see(store, question(1), question(2))
+    predict(store, 1, trouble=0.9)
+    for id_ in (1, 2):
+        give_verdict(store, Verdict(HOST, id_, Judgement.GOOD, NOW))
+    predict(store, 2, trouble=0.0)
+    see(store, closed(1), at=SETTLED)
+    record = track_record(store, HOST)
+    trouble = record.outcomes[Outcome.TROUBLE].figures
+    assert (record.by_verdict, trouble.n, trouble.base_rate) == (1, 1, 0)
+
+
+def test_predictions_for_settled_history_never_count(store):
+    see(store, question(1, hours_old=1000))
+    predict(store, 1)
+    give_verdict(store, Verdict(HOST, 1, Judgement.SPAM, NOW))
+    assert track_record(store, HOST).outcomes == {}
+
+
+def test_precision_accumulates_from_the_highest_chances():
+    assert precision_curve([(0.1, 0.0, 30), (0.8, 0.6, 10)]) == [(0.25, 0.6), (1, pytest.approx(0.15))]

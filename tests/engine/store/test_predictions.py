@@ -1,0 +1,48 @@
+import pytest
+
+from cqa_engine.assessment import Attention, Outcome, Reason
+from cqa_engine.records import Status, Thread
+from cqa_engine.store.predictions import record_predictions, stored_forecasts, stored_predictions
+from tests.support.moderation import HOST, NOW, PLAIN, predict, question, see
+
+
+def test_a_prediction_comes_back_as_it_was_stored(store):
+    see(store, question(1))
+    reasons = {Outcome.TROUBLE: [Reason("short", "only 9 words", 0.4, "Please add detail.")]}
+    said = predict(store, 1, attention=Attention.LIKELY, reasons=reasons, abstentions={Outcome.SATISFIED: "No marks."})
+    stored = stored_predictions(store, HOST, [1, 2])
+    assert list(stored) == [1]
+    assert stored[1].assessment == said
+    assert stored[1].question == question(1, body=None)
+
+
+def test_the_latest_prediction_is_replaced_and_the_first_is_kept(store):
+    see(store, question(1))
+    predict(store, 1, trouble=0.2)
+    predict(store, 1, trouble=0.9, at=NOW + 60)
+    assert stored_predictions(store, HOST, [1])[1].assessment.trouble == 0.9
+    assert [(forecast.trouble, forecast.made_at) for forecast in stored_forecasts(store, HOST)] == [(0.2, NOW)]
+
+
+@pytest.mark.parametrize(
+    ("state", "forecasts"),
+    [
+        ({}, [(0.5, 0.3, 0.1)]),
+        ({"score": -1}, [(0.5, 0.3, None)]),
+        ({"accepted": True}, [(None, None, 0.1)]),
+        ({"status": Status.CLOSED}, []),
+        ({"hours_old": 31 * 24}, []),
+        ({"created": None}, []),
+    ],
+)
+def test_what_is_already_known_is_not_forecast(store, state, forecasts):
+    see(store, question(1, **state))
+    predict(store, 1)
+    assert [(made.quality, made.satisfied, made.trouble) for made in stored_forecasts(store, HOST)] == forecasts
+
+
+def test_nothing_is_kept_of_a_question_that_is_not_stored(store):
+    see(store, question(1))
+    record_predictions(store, HOST, [Thread(question(2), NOW)], [PLAIN], NOW)
+    assert not stored_predictions(store, HOST, [2])
+    assert not stored_forecasts(store, HOST)

@@ -1,0 +1,107 @@
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cqa_engine.errors import BadInputError
+from cqa_engine.exporting import TABLES, export
+from cqa_engine.home import Home
+from cqa_engine.records import Judgement, Verdict
+from cqa_engine.spreadsheets import guarded, unguarded
+from cqa_engine.store.database import Store
+from cqa_engine.store.verdicts import latest_verdicts, pool_verdicts, standing_verdicts
+from cqa_engine.verdict_files import holds_verdicts, import_verdicts
+from tests.support.moderation import HOST, NOW, predict, question, see
+
+HEADER = "site,question_id,verdict,given_at\n"
+GOOD_ROW = f"{HOST},1,good,2024-03-04T05:06:07Z\n"
+
+
+def exported(store, table, as_csv=True):
+    file = io.StringIO(newline="")
+    export(store, table, store.hosts(), file, as_csv=as_csv)
+    return file.getvalue()
+
+
+def csv_rows(store, table):
+    return list(csv.DictReader(io.StringIO(exported(store, table), newline="")))
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1+2", "@SUM(A1)", "\t=1", "\r=1", " =1", "＝1"])
+def test_a_formula_stays_text_in_csv_and_unchanged_in_json(store, text):
+    see(store, question(1, title=text, body=text, tags=(text,), score=-2))
+    predict(store, 1)
+    [row], [prediction] = csv_rows(store, "questions"), csv_rows(store, "predictions")
+    assert {row["title"], row["body"], row["tags"], prediction["title"]} == {f"'{text}"}
+    assert row["score"] == "-2"
+    assert json.loads(exported(store, "questions", as_csv=False))["title"] == text
+
+
+@given(st.text())
+def test_guarding_can_be_undone(text):
+    assert unguarded(guarded(text)) == text
+
+
+def test_predictions_have_the_first_and_the_latest_figures(store):
+    see(store, question(1), question(2))
+    predict(store, 1, trouble=0.2)
+    predict(store, 1, trouble=0.6, quality=None)
+    [row] = csv_rows(store, "predictions")
+    assert list(row) == list(TABLES["predictions"].columns)
+    assert (row["trouble"], row["first_trouble"], row["quality"]) == ("0.6", "0.2", "")
+
+
+IDS = st.integers(0, 10**15) | st.text("=+-@'\",;é:ab", min_size=1, max_size=6)
+TIMES = st.integers(10**12, int(NOW) * 1000).map(lambda milliseconds: milliseconds / 1000)
+
+
+@given(
+    st.lists(st.builds(Verdict, st.just(HOST), IDS, st.sampled_from([*Judgement, None]), TIMES), min_size=1),
+    st.booleans(),
+)
+def test_verdicts_come_back_exactly_and_twice_changes_nothing(tmp_path_factory, verdicts, as_csv):
+    folder = tmp_path_factory.mktemp("pooling")
+    with Store(Home(folder / "mine")) as mine, Store(Home(folder / "theirs")) as theirs:
+        pool_verdicts(mine, verdicts)
+        (path := folder / "verdicts").write_text(exported(mine, "verdicts", as_csv), encoding="utf-8", newline="")
+        assert holds_verdicts(path)
+        for _ in range(2):
+            assert import_verdicts(theirs, path) == {HOST: len(latest_verdicts(mine, HOST))}
+        assert set(latest_verdicts(theirs, HOST)) == set(latest_verdicts(mine, HOST))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_verdicts_saved_again_by_a_spreadsheet_are_read(store, tmp_path, encoding):
+    text = f"Verdict;Site;Question ID;Given At;Note\r\n\r\nSpam;{HOST};12;2024-03-04 05:06;seen twice\r\n"
+    (path := tmp_path / "team.csv").write_bytes(text.encode(encoding))
+    assert holds_verdicts(path)
+    import_verdicts(store, path)
+    assert standing_verdicts(store, HOST) == {12: Judgement.SPAM}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"{HEADER}{GOOD_ROW}{HOST},2,maybe,2024-03-04\n", "Line 3: verdict 'maybe'"),
+        (f"{HEADER}{GOOD_ROW}{HOST},2,good,soon\n", "Line 3: given_at"),
+        (f"{HEADER}{GOOD_ROW}{HOST},2,good,2999-01-01\n", "future"),
+        (f"{HEADER}{GOOD_ROW}../up,2,good,2024-03-04\n", "not a host name"),
+        (f"{HEADER}{GOOD_ROW}{HOST},,good,2024-03-04\n", "question_id"),
+        ("site,verdict,given_at\na.example,good,2024-03-04\n", "column question_id"),
+        ('{"site": "a.example", "question_id": 1, "verdict": "good", "given_at": "2024-03-04"}\n{"si', "Line 2"),
+    ],
+)
+def test_a_bad_file_of_verdicts_adds_nothing(store, tmp_path, text, cause):
+    (path := tmp_path / "team.csv").write_text(text)
+    with pytest.raises(BadInputError, match=cause):
+        import_verdicts(store, path)
+    assert store.hosts() == []
+
+
+def test_other_files_are_not_taken_for_verdicts(tmp_path):
+    (path := tmp_path / "Posts.csv").write_text("Id,Title\n1,What is your verdict?\n")
+    assert not holds_verdicts(path)
+    assert not holds_verdicts(tmp_path)

@@ -1,0 +1,151 @@
+import json
+import time
+
+import psutil
+import pytest
+
+from cqa_engine.announcements import announce_change
+from cqa_engine.home import Home
+from cqa_engine.records import DAY, Judgement, Status
+from cqa_engine.store.database import Store
+from cqa_engine.store.verdicts import standing_verdicts
+from tests.support import community
+from tests.support.dumps import SITE, write_dump
+from tests.support.extension import Extension
+from tests.support.moderation import NOW, predict, question, see
+from tests.support.pages import Ask, question_page
+from tests.support.server import eventually, running_server
+from tests.support.sites import StackExchangeApi, serving
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with running_server(Home(tmp_path_factory.mktemp("workbench") / "home")) as running:
+        yield running
+
+
+@pytest.fixture
+def client(server):
+    with server.client() as signed_in:
+        yield signed_in
+
+
+@pytest.fixture
+def store(server):
+    with Store(server.home) as opened:
+        yield opened
+
+
+def update_where(server, query, wanted):
+    socket = server.socket(f"/queue/socket?{query}")
+    try:
+        while not wanted(update := json.loads(socket.recv())):
+            pass
+        return update
+    finally:
+        socket.close(timeout=0)
+
+
+def test_an_import_is_scored_unasked_and_a_verdict_outlives_a_kill_and_another_import(server, store, tmp_path):
+    dump = write_dump(tmp_path, questions=120)
+    server.run("import", dump)
+    site = store.site_id(SITE)
+    eventually(lambda: store.rows("SELECT 1 FROM predictions WHERE site = ?", [site]))
+    first = update_where(server, f"site={SITE}", lambda update: not update["unscored"])["order"][0]
+    id_ = int(first.split("/")[1])
+
+    with server.client() as client:
+        client.post("/queue/verdict", data={"site": SITE, "question": id_, "verdict": "close"}).raise_for_status()
+    server.kill()
+    server.run("import", dump)
+    server.start()
+    assert standing_verdicts(store, SITE) == {id_: Judgement.CLOSE}
+    assert update_where(server, f"site={SITE}&view=judged", bool)["order"] == [first]
+    assert first not in update_where(server, f"site={SITE}", bool)["order"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "headers", "status"),
+    [
+        ({"verdict": "skip"}, {}, 400),
+        ({"question": "2"}, {}, 400),
+        ({"site": "none.example"}, {}, 400),
+        ({}, {"Origin": "https://other.example"}, 403),
+        ({}, {"X-CSRF-Token": "wrong"}, 403),
+    ],
+)
+def test_a_bad_or_foreign_verdict_is_refused(client, store, fields, headers, status):
+    see(store, question(1), host="refusing.example")
+    usual = {"site": "refusing.example", "question": "1", "verdict": "spam"}
+    reply = client.post("/queue/verdict", data=usual | fields, headers=headers)
+    assert (reply.status_code, list(reply.json())) == (status, ["error"])
+    assert standing_verdicts(store, "refusing.example") == {}
+
+
+@pytest.mark.parametrize("remembered", ["site=forgotten.example", "age=never"])
+def test_remembered_filters_that_no_longer_apply_are_dropped(client, remembered):
+    client.cookies.set("cqa-filters", remembered)
+    assert client.get("/").status_code == 200
+
+
+def test_a_draft_is_scored_and_not_stored(server, client, store):
+    see(store, question(1), host="drafts.example")
+    draft = {"title": "plz help quokka urgent", "body": "my quokka is broke. i need it asap", "site": "drafts.example"}
+    assert "Trouble" in client.post("/draft", data=draft).raise_for_status().text
+    assert not any(b"quokka" in path.read_bytes() for path in server.home.path.rglob("*") if path.is_file())
+    assert "30,000" in client.post("/draft", data=draft | {"body": "x" * 30_001}).json()["error"]
+
+
+def test_the_track_record_shows_plots_misses_and_first_time_askers(client, store):
+    host, ids, asked = "record.example", range(1, 41), NOW - 40 * DAY
+    see(store, *(question(id_, created=asked) for id_ in ids), host=host, at=asked + 60)
+    for id_ in ids:
+        predict(store, id_, host=host, trouble=id_ / 50, first_time_asker=True)
+    closure = {"status": Status.CLOSED, "status_since": asked + DAY}
+    see(store, *(question(id_, created=asked, **(closure if id_ % 3 == 1 else {})) for id_ in ids), host=host)
+    page = client.get("/record", params={"site": host}).raise_for_status().text
+    record, card = page.split('id="card"')
+    for expected in (
+        "Decided: 40 questions",
+        "Trouble: calibration",
+        "First-time",
+        "0 of 26",
+        "Why is fern 1 wilting?",
+    ):
+        assert expected in record
+    assert "starter" in card
+
+
+def test_a_killed_retrain_says_so_and_the_next_one_rescores_while_badges_answer(server, client, store):
+    host = community.HOST
+    community.add_history(store, community.community())
+    announce_change(store.home)
+
+    def ended():
+        state = client.get("/record/retrain", params={"site": host}).json()
+        return not state["running"] and state
+
+    assert client.post("/record/retrain", data={"site": host}).json()["running"]
+    [child] = psutil.Process(server.process.pid).children()
+    child.kill()
+    assert eventually(ended)["failed"]
+
+    assert client.get("/record/waiting", params={"site": host}).json()["labels"] > 100
+    client.post("/record/retrain", data={"site": host})
+    with Extension(server) as extension:
+        assert list(extension.show(Ask(1).url(), question_page(Ask(1)))) == [1]
+    assert not ended()
+    assert "now uses model" in eventually(ended, 180)["message"]
+    assert client.get("/record/waiting", params={"site": host}).json() == {"labels": 0}
+    shares = "SELECT min(json_extract(assessment, '$.site_share')) FROM predictions WHERE site = ?"
+    eventually(lambda: store.rows(shares, [store.site_id(host)])[0][0])
+
+
+def test_a_followed_site_shows_its_quota_and_attribution(server):
+    with serving(StackExchangeApi(time.time)) as api:
+        api.ask(5, age=120)
+        server.run("follow", "cooking.stackexchange.com", "--api", api.address)
+        footer = update_where(server, "site=cooking.stackexchange.com", lambda update: update["order"])["footer"]
+        server.run("forget", "--site", "cooking.stackexchange.com", "--yes")
+    assert "daily requests left" in footer
+    assert "Stack Exchange" in footer
