@@ -1,6 +1,7 @@
 // One badge: a line of marks, which opens a panel.
 
 const PANEL_GAP = 6;
+const PANEL_OVERLAP = 32;
 
 class Badge {
   host = make("span", { "data-cqa-badge": "" });
@@ -99,12 +100,14 @@ class Badge {
     panel.element.focus({ preventScroll: true });
   }
 
-  /** Below the badge, unless there is room only above. @param {HTMLElement} panel */
+  /** Towards the sidebar, so that the question stays readable. Below, unless there is room only above.
+   * @param {HTMLElement} panel */
   #position(panel) {
     const badge = this.host.getBoundingClientRect();
     const { offsetWidth: width, offsetHeight: height } = panel;
     const above = badge.bottom + PANEL_GAP + height > innerHeight && badge.top > height + PANEL_GAP;
-    panel.style.left = `${scrollX + Math.max(badge.right - width, PANEL_GAP)}px`;
+    const left = Math.min(badge.right - PANEL_OVERLAP, document.documentElement.clientWidth - width - PANEL_GAP);
+    panel.style.left = `${scrollX + Math.max(left, 0)}px`;
     panel.style.top = `${scrollY + (above ? badge.top - height - PANEL_GAP : badge.bottom + PANEL_GAP)}px`;
   }
 }

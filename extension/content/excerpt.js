@@ -19,7 +19,7 @@ const EMPTY_ELEMENTS = new Set("area base br col embed hr img meta source track 
 
 /** @param {string} text */
 function escapeHtml(text) {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll('"', "&quot;");
 }
 
 /** @param {Element} element @param {boolean} inPost @param {string[]} [alsoSent] */
@@ -63,13 +63,18 @@ function excerptOf(root, { posts, without, spared, emptied, attributes }) {
   return write(root, root.matches(posts));
 }
 
-/** A reader for a page about one question: it gives the excerpt when that differs from the last.
- * @param {() => string} excerpt @returns {() => string[]} */
-function whenChanged(excerpt) {
+/**
+ * A reader for a page about one question. Hovering and highlighting change the markup, but must not make an old tab
+ * look freshly seen, so it gives the excerpt again only when its text differs, or what `facts` matches in its tags.
+ * @param {() => string} excerpt @param {RegExp} facts @returns {() => string[]}
+ */
+function whenChanged(excerpt, facts) {
   /** @type {string | undefined} */
   let last;
   return () => {
-    const [before, now] = [last, (last = excerpt())];
-    return now === before ? [] : [now];
+    const html = excerpt();
+    const before = last;
+    last = html.replace(/<[^>]*>/g, (tag) => tag.match(facts)?.join() ?? "");
+    return last === before ? [] : [html];
   };
 }

@@ -23,17 +23,23 @@ button { margin: 0; padding: 0; border: 0; background: none; color: inherit; fon
 :focus-visible { outline: 2px solid var(--link); outline-offset: 1px; }
 h2, p, ul { margin: 0; padding: 0; font: inherit; }
 
-.summary { display: flex; gap: 4px; align-items: center; border-radius: 4px; white-space: nowrap; }
+.summary {
+  display: flex; gap: 4px; align-items: center; max-width: calc(100vw - 32px); border-radius: 4px; white-space: nowrap;
+}
 .mark {
   padding: 0 7px; border: 1px solid var(--outline); border-radius: 4px; line-height: 22px;
   background: var(--plain-fill); color: var(--plain);
 }
+.mark.satisfied { overflow: hidden; text-overflow: ellipsis; }
 .mark.good { background: var(--good-fill); color: var(--good); }
 .mark.warning { background: var(--warning-fill); color: var(--warning); }
 .mark.danger { background: var(--danger-fill); color: var(--danger); font-weight: 600; }
 .mark.verdict, .mark.status { border-color: var(--line); font-weight: 600; }
 .badge:not(.contrast) .summary:hover { --outline: color-mix(in srgb, currentColor 30%, transparent); }
-.chevron { width: 6px; height: 6px; margin: -3px 4px 0 5px; border: solid var(--muted); border-width: 0 1.5px 1.5px 0; rotate: 45deg; }
+.chevron {
+  flex: none; width: 6px; height: 6px; margin: -3px 4px 0 5px; rotate: 45deg;
+  border: solid var(--muted); border-width: 0 1.5px 1.5px 0;
+}
 .badge:has(:popover-open) .chevron { margin-top: 3px; rotate: 225deg; }
 
 .row .summary { gap: 0; font-size: 11px; }
@@ -56,17 +62,21 @@ h2, p, ul { margin: 0; padding: 0; font: inherit; }
 .outcome h2 { display: flex; gap: 10px; align-items: center; font-weight: 600; }
 .outcome h2 > :first-child { margin-right: auto; }
 .figure { min-width: 2.3em; text-align: end; font-variant-numeric: tabular-nums; }
-.meter { width: 96px; height: 6px; border-radius: 3px; outline: 1px solid var(--outline); background: var(--plain-fill); overflow: hidden; }
-.meter > * { display: block; height: 100%; background: var(--muted); }
+.meter {
+  width: 96px; height: 6px; overflow: hidden;
+  border-radius: 3px; outline: 1px solid var(--outline); background: var(--plain-fill);
+}
+.meter > * { display: block; height: 100%; background: var(--link); }
 .note, .basis { color: var(--muted); font-size: 12px; }
 .outcome li { display: flex; gap: 8px; margin-top: 4px; }
+.outcome li > :last-child::first-letter { text-transform: uppercase; }
 .direction { flex: 0 0 3.3em; color: var(--muted); font-size: 12px; line-height: 18px; }
 .notice { margin-top: 4px; color: var(--warning); }
 
 .choices { display: flex; flex-wrap: wrap; gap: 6px; }
 .choices button { flex: auto; padding: 4px 6px; border: 1px solid var(--line); border-radius: 6px; font-size: 12px; }
 .choices button:hover { background: var(--plain-fill); }
-.choices [aria-pressed="true"], .choices [aria-pressed="true"]:hover { border-color: var(--text); background: var(--text); color: var(--surface); }
+.choices button[aria-pressed="true"] { border-color: var(--text); background: var(--text); color: var(--surface); }
 .choices kbd { margin-left: 5px; font: inherit; opacity: 0.75; }
 .saving { display: flex; justify-content: space-between; gap: 8px; margin-top: 6px; }
 .undo { flex: none; color: var(--link); text-decoration: underline; }
@@ -74,7 +84,7 @@ h2, p, ul { margin: 0; padding: 0; font: inherit; }
 @media (forced-colors: active) {
   .meter { outline-color: CanvasText; }
   .meter > * { background: CanvasText; forced-color-adjust: none; }
-  .choices [aria-pressed="true"] { border-width: 3px; }
+  .choices button[aria-pressed="true"] { border-width: 3px; }
 }
 @media print { .badge { display: none; } }
 `;

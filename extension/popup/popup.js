@@ -35,7 +35,8 @@ function showLink({ status, reason }) {
 
 /** @param {PageReport | null} report */
 function describe(report) {
-  if (!report) return "Badges work on Discourse forums, and on sites that mark their questions up as schema.org QAPage.";
+  if (!report)
+    return "Badges work on Discourse forums, and on sites that mark their questions up as schema.org QAPage.";
   if (!connected) return "";
   if (report.problem) return report.problem;
   if (report.badges === 0) return "No question was recognised on this page.";

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable
 
-from cqa_engine.errors import CqaError
 from cqa_server.services import Services
 
 WATCH_SECONDS = 1.0
@@ -40,9 +39,10 @@ def _watch(services: Services) -> None:
     while True:
         try:
             services.publish_outside_changes()
-        except (CqaError, OSError) as error:
+        except Exception as error:  # Whatever it was, open tabs still need the next change.
             if str(error) != reported:
-                log.warning("%s", reported := str(error))
+                log.warning("Cannot check for changes: %s", error)
+            reported = str(error)
         time.sleep(WATCH_SECONDS)
 
 

@@ -74,8 +74,8 @@ def marks(thread: Thread, assessment: Assessment, verdict: Judgement | None = No
         words = "Needs attention" if likely else "May need attention"
         found.append(Mark(kind="attention", label=words, short=words, tone="danger" if likely else "warning"))
     if assessment.quality is not None:
-        words = _band(assessment.quality, "Low quality", "Average quality", "High quality")
-        found.append(Mark(kind="quality", label=words, short=words, tone=_tone(assessment.quality)))
+        troubled = _is_closed(question) or any(mark["kind"] == "attention" for mark in found)
+        found.append(_quality_mark(assessment.quality, troubled))
 
     satisfied = _chance_of_satisfaction(assessment)
     if question.accepted:
@@ -84,7 +84,8 @@ def marks(thread: Thread, assessment: Assessment, verdict: Judgement | None = No
     elif satisfied is not None and question.status == Status.OPEN:
         label = f"{percent(satisfied)} chance the asker is satisfied"
         short = f"Satisfaction {percent(satisfied)}"
-        found.append(Mark(kind="satisfied", label=label, short=short, tone=_tone(satisfied)))
+        tone: Tone = "good" if satisfied >= LIKELY_FROM else "plain"
+        found.append(Mark(kind="satisfied", label=label, short=short, tone=tone))
     return found
 
 
@@ -154,9 +155,12 @@ def _accepted_own_answer(thread: Thread) -> bool:
     )
 
 
-def _band(chance: float, low: str, middle: str, high: str) -> str:
-    return low if chance < UNLIKELY_BELOW else high if chance >= LIKELY_FROM else middle
-
-
-def _tone(chance: float) -> Tone:
-    return "good" if chance >= LIKELY_FROM else "plain"
+def _quality_mark(chance: float, troubled: bool) -> Mark:
+    tone: Tone = "plain"
+    if chance < LIKELY_FROM:
+        words = "Low quality" if chance < UNLIKELY_BELOW else "Average quality"
+    elif troubled:
+        words = f"Quality {percent(chance)}"  # An unfit question can still draw votes, but it earns no praise.
+    else:
+        words, tone = "High quality", "good"
+    return Mark(kind="quality", label=words, short=words, tone=tone)

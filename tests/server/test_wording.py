@@ -44,6 +44,14 @@ def test_facts_and_verdicts_replace_forecasts(facts, verdict, labels):
     assert [mark["label"] for mark in worded(thread(**facts), FLAGGED, verdict)["marks"]] == labels
 
 
+def test_a_flagged_or_closed_question_is_not_praised():
+    popular = replace(FLAGGED, quality=0.8)
+    calm = replace(popular, attention=None)
+    cases = [(thread(), calm), (thread(), popular), (thread(status=Status.CLOSED), calm)]
+    qualities = [mark for case in cases for mark in worded(*case)["marks"] if mark["kind"] == "quality"]
+    assert [mark["label"] for mark in qualities] == ["High quality", "Quality 80%", "Quality 80%"]
+
+
 def test_a_resolved_question_keeps_its_probabilities_but_shows_facts():
     shown = worded(thread(accepted=True, status=Status.CLOSED), FLAGGED)
     assert (shown["quality"], shown["satisfied"], shown["trouble"]) == (0.2, 0.3, 0.7)

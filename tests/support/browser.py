@@ -70,6 +70,17 @@ def granting(folder, copy, *hosts):
     return copy
 
 
+def overhear(context):
+    """A function that gives what the extension has put on its socket since this call, one message a line."""
+    worker = context.service_workers[0]
+    worker.evaluate("""() => {
+        globalThis.plainSend ??= WebSocket.prototype.send;
+        globalThis.sent = [];
+        WebSocket.prototype.send = function (text) { sent.push(text); plainSend.call(this, text); };
+    }""")
+    return lambda: "\n".join(worker.evaluate("sent"))
+
+
 def open_page(context, url, html):
     """A new tab at an https address, which shows this HTML."""
     page = context.new_page()

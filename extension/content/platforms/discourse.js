@@ -70,7 +70,9 @@ const discourse = (() => {
     const posts = topic.post_stream.posts.flatMap((/** @type {any} */ post) => {
       if (post.post_type === WHISPER) whispers.add(post.id);
       const likes = post.actions_summary?.filter((/** @type {any} */ action) => action.id === LIKE);
-      return whispers.has(post.id) ? [] : [{ ...pick(post, POST_FIELDS), actions_summary: pickEach(likes, "id count") }];
+      return whispers.has(post.id)
+        ? []
+        : [{ ...pick(post, POST_FIELDS), actions_summary: pickEach(likes, "id count") }];
     });
     const asker = topic.details?.participants?.filter((/** @type {any} */ user) => user.id === posts[0]?.user_id);
     return JSON.stringify({
@@ -93,7 +95,9 @@ const discourse = (() => {
     function hasNews() {
       const parts = [...document.querySelectorAll("#topic-title h1, .topic-post article[data-post-id]")];
       const changed = parts.filter((part) => {
-        const marks = part.querySelectorAll(".fancy-title, .topic-status, .post-info.edits, .accepted-text, .like-count");
+        const marks = part.querySelectorAll(
+          ".fancy-title, .topic-status, .post-info.edits, .accepted-text, .like-count",
+        );
         const [before, now] = [shown.get(part.id), Array.from(marks, (mark) => `<${mark.textContent}>`).join("")];
         shown.set(part.id, now);
         return before === undefined ? Number(part.id.replace("post_", "")) > (lastPost ?? 0) : before !== now;
@@ -156,14 +160,22 @@ const discourse = (() => {
     }
     // Likewise for a topic's suggestions or an inbox, whose rows can be private messages.
     if (document.querySelector(`${PRIVATE}, #topic-title, body.user-messages-page`)) return [];
-    return [...document.querySelectorAll("tr.topic-list-item[data-topic-id]:not(.archetype-private_message)")].map((row) => {
-      const cell = row.querySelector("td.main-link") ?? row.firstElementChild ?? row;
-      return { id: row.getAttribute("data-topic-id"), parent: cell, area: cell, spots: [SPOTS.bottomRight, SPOTS.topRight] };
-    });
+    return [...document.querySelectorAll("tr.topic-list-item[data-topic-id]:not(.archetype-private_message)")].map(
+      (row) => {
+        const cell = row.querySelector("td.main-link") ?? row.firstElementChild ?? row;
+        return {
+          id: row.getAttribute("data-topic-id"),
+          parent: cell,
+          area: cell,
+          spots: [SPOTS.bottomRight, SPOTS.topRight],
+        };
+      },
+    );
   }
 
   return {
-    applies: () => document.querySelector("meta[name='generator'][content^='Discourse'], #data-discourse-setup") !== null,
+    applies: () =>
+      document.querySelector("meta[name='generator'][content^='Discourse'], #data-discourse-setup") !== null,
     address() {
       // A topic's address follows the post that is scrolled to.
       if (topicId()) return document.querySelector(PRIVATE) ? null : `topic ${topicId()}`;

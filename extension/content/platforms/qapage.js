@@ -90,5 +90,5 @@ const qaPage = {
     const heading = describedHeading();
     return heading ? [slotByHeading(heading)] : [];
   },
-  reader: () => whenChanged(schemaOrgExcerpt),
+  reader: () => whenChanged(schemaOrgExcerpt, /acceptedAnswer| content="[^"]*"/g),
 };

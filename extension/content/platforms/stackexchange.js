@@ -57,7 +57,9 @@ const stackExchange = (() => {
 
   /** From which the server can tell a list that it does not know from a page that is no list. */
   function linksExcerpt() {
-    return `<div>${questionLinks().map((path) => `<a href="${path}"></a>`).join("")}</div>`;
+    return `<div>${questionLinks()
+      .map((path) => `<a href="${path}"></a>`)
+      .join("")}</div>`;
   }
 
   /** @returns {Slot[]} */
@@ -96,7 +98,7 @@ const stackExchange = (() => {
     },
     slots,
     reader() {
-      const readQuestion = whenChanged(questionExcerpt);
+      const readQuestion = whenChanged(questionExcerpt, /accepted-answer|deleted-answer|acceptedAnswer| src="[^"]*"/g);
       const read = new WeakSet();
       return (found) => {
         if (found[0].id === null) return readQuestion();

@@ -18,7 +18,7 @@ from cqa_engine.store.verdicts import give_verdict, standing_verdicts
 from cqa_engine.store.writing import add_records
 from cqa_engine.threads import threads_from
 from cqa_server.changes import Change
-from cqa_server.live.recent import Recent
+from cqa_server.live.recent import KEEP_SECONDS, Recent
 from cqa_server.live.scribe import Scribe
 from cqa_server.services import Services
 from cqa_server.wording import worded
@@ -51,15 +51,16 @@ class Badges:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._scribe = Scribe(services)
-        self._pages: Recent[list[Shown]] = Recent(200)
+        self._pages: Recent[tuple[bytes, list[Shown]]] = Recent(200)
         self._assessed: Recent[tuple[Thread, Assessment]] = Recent(2000)
         services.changes.subscribe(self._notice)
 
     @contextmanager
     def reading(self, url: str, content: str, seen_at: float, *, private: bool) -> Iterator[list[Shown]]:
         """Starts storing a page. Other tabs and the queue hear of it only after the block, which answers its own."""
-        key = (url, hashlib.sha256(content.encode(errors="replace")).digest())
-        if not private and (earlier := self._pages.get(key)):
+        digest = hashlib.sha256(content.encode(errors="replace")).digest()
+        last_digest, earlier = self._pages.get(url) or (None, [])
+        if not private and digest == last_digest and seen_at - earlier[0].thread.seen_at < KEEP_SECONDS:
             yield earlier
             return
         page = read_page(content, url, seen_at)
@@ -70,7 +71,7 @@ class Badges:
 
         write = self._scribe.submit(partial(add_records, source=page.source, records=page.records))
         shown = [Shown(thread, write) for thread in threads]
-        self._pages.put(key, shown)
+        self._pages.put(url, (digest, shown))
         write.add_done_callback(self._report_failure)
         self._scribe.wait_briefly(write)
         try:
@@ -119,7 +120,7 @@ class Badges:
             self._scribe.submit(write).add_done_callback(self._report_failure)
 
     def _publish_after(self, write: Future[None], host: str, ids: list[Id]) -> None:
-        write.add_done_callback(lambda _: write.exception() or self._services.changes.publish(host, ids))
+        write.add_done_callback(lambda _: None if write.exception() else self._services.changes.publish(host, ids))
 
     def _still_valid(self, host: str, threads: Sequence[Thread], version: str) -> dict[Id, Assessment]:
         valid = {}

@@ -4,7 +4,7 @@ from cqa_engine.home import Home
 from cqa_engine.store.database import Store
 from cqa_engine.store.threads import latest_threads
 from cqa_server.pairing import paired_folder
-from tests.support.browser import chromium, granting
+from tests.support.browser import chromium, granting, overhear
 from tests.support.server import running_server
 
 
@@ -38,13 +38,7 @@ def browser(_browser):
 @pytest.fixture
 def sent(browser):
     """A function that gives all that the extension has put on its socket during this test."""
-    worker = browser.service_workers[0]
-    worker.evaluate("""() => {
-        globalThis.plainSend ??= WebSocket.prototype.send;
-        globalThis.sent = [];
-        WebSocket.prototype.send = function (text) { sent.push(text); plainSend.call(this, text); };
-    }""")
-    return lambda: "\n".join(worker.evaluate("sent"))
+    return overhear(browser)
 
 
 @pytest.fixture

@@ -93,9 +93,10 @@ def test_the_strip_follows_answers_and_edits(browser, stored):
     expect(page.locator(".summary")).to_contain_text("Answer accepted")
 
 
-def test_a_ticking_clock_is_not_news(browser, sent):
+def test_a_ticking_clock_and_a_highlight_are_not_news(browser, sent):
     page = open_question(browser, Ask(12))
     page.locator("#question .relativetime").evaluate("time => time.textContent = '26 mins ago'")
+    page.locator("#question").evaluate("post => post.classList.add('highlighted-post')")
     page.wait_for_timeout(400)
     assert sent().count('"type":"page"') == 1
 

@@ -89,6 +89,13 @@ def test_an_old_tab_does_not_undo_what_a_newer_one_saw(extension, store):
     assert show(extension, Ask(8), tab="old", seen_at=time.time() - 600)["closed"]
 
 
+def test_a_page_that_changes_back_is_not_taken_for_a_repeat(extension, store):
+    ask = Ask(15, answers=[Reply(16)])
+    for accepted in (False, True, False):
+        ask.answers[0].accepted = accepted
+        assert show(extension, ask)["accepted"] == accepted
+
+
 def test_a_tab_judges_only_its_own_questions(extension, store):
     show(extension, Ask(9), tab="other")
     show(extension, Ask(10))
