@@ -1,14 +1,17 @@
-"""A saved Discourse page, turned into the JSON that the forum would have sent for it."""
+"""A saved Discourse page, read by way of the JSON that the forum sent, or would have sent, for it."""
 
 import html
 import re
+from typing import Literal
 from urllib.parse import urlsplit
 
 from bs4 import Tag
 
 from cqa_engine.errors import UnrecognisedPageError
 from cqa_engine.moments import iso_moment
-from cqa_engine.sources.discourse import LIKE, REGULAR_POST, is_list, is_topic, list_topics
+from cqa_engine.records import Record
+from cqa_engine.sources.discourse import LIKE, REGULAR_POST, is_list, is_topic, list_records, list_topics, topic_records
+from cqa_engine.sources.discourse_crawler import crawler_records
 from cqa_engine.sources.json_fields import Item, field, parse_json
 from cqa_engine.sources.markup import Element, exact_number, number_in
 from cqa_engine.sources.outline import Layout, attribute, child, children, has_class, outline, text_of
@@ -47,28 +50,38 @@ def is_forum(root: Element) -> bool:
     return root.xpath(f"{generated} or //*[@id = 'data-preloaded'] or //tr[@data-topic-id] or //h1[@data-topic-id]")
 
 
-def page_json(root: Element, url: str) -> Item | None:
-    """A topic or a list. None for any other page, and for private messages."""
+def forum_records(root: Element, url: str) -> tuple[Literal["question", "list"], list[Record]]:
+    """No records for a page that is neither a topic nor a list, or that shows private messages."""
     path = urlsplit(url).path
     if _MESSAGES_PATH.search(path) or root.xpath("body[contains(@class, 'archetype-private_message')]"):
-        return None
+        return "list", []
     page = outline(root, LAYOUT)
-    in_path = _TOPIC_PATH.search(path)
-    topic_id = exact_number(attribute(child(page, "header", "heading"), "data-topic-id")) or (
-        int(in_path[1]) if in_path else None
-    )
-    if topic_id:
-        # What was preloaded is exact, but stays behind when the reader moves on to another topic.
-        preloaded = _preloaded(root, f"topic_{topic_id}")
-        return preloaded if is_topic(preloaded) else _shown_topic(root, page, topic_id)
+    on_screen = exact_number(attribute(child(page, "header", "heading"), "data-topic-id"))
+    if topic_id := on_screen or _number_in_path(_TOPIC_PATH, path):
+        return "question", _topic_records(root, page, topic_id)
 
-    preloaded = _preloaded(root, "topic_list")
-    listed_category = _CATEGORY_PATH.search(path)
-    category = int(listed_category[1]) if listed_category else None
+    category = _number_in_path(_CATEGORY_PATH, path)
     rows = [row for tag in children(page, "row") if (row := _shown_row(tag, category))]
-    if not is_list(preloaded):
-        return {"topic_list": {"topics": rows}} if rows else None
-    return _with_exact_rows(rows, preloaded) if rows else preloaded
+    preloaded = _preloaded(root, "topic_list")
+    exact = {field(topic, "id", int): topic for topic in (list_topics(preloaded) if is_list(preloaded) else [])}
+    topics = [exact.get(row["id"], row) for row in rows] or list(exact.values())
+    return "list", list_records({"topic_list": {"topics": topics}})
+
+
+def _topic_records(root: Element, page: Tag, topic_id: int) -> list[Record]:
+    # What was preloaded is exact, but stays behind when the reader moves on to another topic.
+    if is_topic(preloaded := _preloaded(root, f"topic_{topic_id}")):
+        return topic_records(preloaded)
+    if shown := _shown_topic(root, page, topic_id):
+        return topic_records(shown)
+    if records := crawler_records(root, topic_id):
+        return records
+    raise UnrecognisedPageError("This topic's first post was not found: scroll to the top and save it again.")
+
+
+def _number_in_path(pattern: re.Pattern[str], path: str) -> int | None:
+    found = pattern.search(path)
+    return int(found[1]) if found else None
 
 
 def _preloaded(root: Element, key: str) -> Item:
@@ -80,18 +93,13 @@ def _preloaded(root: Element, key: str) -> Item:
     return {}
 
 
-def _with_exact_rows(rows: list[Item], preloaded: Item) -> Item:
-    exact = {field(topic, "id", int): topic for topic in list_topics(preloaded)}
-    return {"topic_list": {"topics": [exact.get(row["id"], row) for row in rows]}}
-
-
-def _shown_topic(root: Element, page: Tag, topic_id: int) -> Item:
+def _shown_topic(root: Element, page: Tag, topic_id: int) -> Item | None:
     header = child(page, "header")
     articles = (child(post, "article") for post in children(page, "post"))
     posts = [post for article in articles if article and (post := _shown_post(article))]
     title = text_of(child(header, "heading", "title"))
     if not title or not posts or posts[0]["post_number"] != 1:
-        raise UnrecognisedPageError("This topic's first post was not found: scroll to the top and save it again.")
+        return None
     topic = {"id": topic_id, "title": title, "created_at": posts[0]["created_at"], **_labels(header)}
     # The solution may be off the screen, but the first post quotes it.
     for quoted in root.xpath("//aside[contains(@class, 'accepted-answer')]/@data-post"):

@@ -73,8 +73,7 @@ def _read_stackexchange(content: str, url: str, host: str) -> _Reading:
 def _read_elsewhere(root: Element, url: str) -> _Reading:
     if not discourse_pages.is_forum(root):
         return "question", qapage_records(root, url), None
-    document = discourse_pages.page_json(root, url)
-    return _read_forum(document, url) if document else ("none", [], None)
+    return *discourse_pages.forum_records(root, url), discourse.link_pattern(forum_base(url))
 
 
 def _read_forum(document: Any, url: str) -> _Reading:

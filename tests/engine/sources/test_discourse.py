@@ -152,6 +152,18 @@ def test_after_navigation_the_topic_on_screen_is_read_and_not_the_preloaded_one(
         read_page(saved_page({}, shown_topic(8, first=40)), "https://example.org/t/b/8", 0)
 
 
+def test_the_plain_view_names_people_and_leaves_out_notes():
+    posts = "".join(
+        f"""<div class="crawler-post" id="post_{number}"><span class="creator">{byline}</span>
+        <time class="post-time" datetime="2024-01-01T00:00:00Z"></time><div class="post"><p>Text</p></div></div>"""
+        for number, byline in enumerate(["asker", "helper (Full Name)", "asker", "system (system) Closed"], 1)
+    )
+    html = f'<meta name="generator" content="Discourse 3"><div id="topic-title"><h1>Why?</h1></div>{posts}'
+    question, answer, comment = read_page(html, URL, 0).records
+    assert (question.id, question.asker, question.answer_count) == (7, "asker", 1)
+    assert (answer.author, comment.author, comment.post) == ("helper", "asker", answer.id)
+
+
 def test_a_saved_inbox_is_not_read():
     rows = '<table><tr class="topic-list-item" data-topic-id="3"><td><a class="raw-topic-link">Hello</a></table>'
     assert read_page(rows, "https://example.org/c/help/5", 0).questions[0].tags == ("category-5",)

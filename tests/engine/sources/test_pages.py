@@ -83,6 +83,18 @@ def test_a_real_topic_on_screen_agrees_with_its_json(entry):
     assert [getattr(shown, name) for name in facts] == [getattr(exact, name) for name in facts]
 
 
+@needs_shared
+@real_pages(("discourse/2026", "discourse/2025-unity", "discourse/2025-asana"))
+def test_a_real_topics_plain_view_agrees_with_its_json(entry):
+    def facts(page):
+        question = page.questions[0]
+        replies = [type(record) for record in page.records]
+        return question.id, question.title, set(question.tags), question.score, question.accepted, replies
+
+    html = (SHARED / "pages" / entry["file"]).read_text(encoding="utf-8")
+    assert facts(read_page(html.replace("data-preloaded", "stripped"), entry["url"], 0)) == facts(read_real(entry))
+
+
 @pytest.mark.parametrize(
     ("content", "url", "message"),
     [
