@@ -39,16 +39,18 @@ def holds_verdicts(path: Path) -> bool:
     return False
 
 
-def import_verdicts(store: Store, path: Path) -> dict[str, int]:
-    """Adds all of the file's verdicts or none, and counts them by site."""
+def read_verdicts(path: Path) -> list[Verdict]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInputError(f"A file of verdicts may have at most {MAX_BYTES // 10**6} MB.")
         with path.open("rb") as file:
-            verdicts = [verdict for rows in _batches(file) for verdict in _verdicts(rows)]
+            return [verdict for rows in _batches(file) for verdict in _verdicts(rows)]
     except BadInputError as error:
         raise BadInputError(f"{path.name}: {error}") from error
-    pool_verdicts(store, verdicts)
+
+
+def import_verdicts(store: Store, path: Path) -> dict[str, int]:
+    pool_verdicts(store, verdicts := read_verdicts(path))
     return dict(Counter(verdict.site for verdict in verdicts))
 
 

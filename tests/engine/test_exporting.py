@@ -12,8 +12,8 @@ from cqa_engine.home import Home
 from cqa_engine.records import Judgement, Verdict
 from cqa_engine.spreadsheets import guarded, unguarded
 from cqa_engine.store.database import Store
-from cqa_engine.store.verdicts import latest_verdicts, pool_verdicts, standing_verdicts
-from cqa_engine.verdict_files import holds_verdicts, import_verdicts
+from cqa_engine.store.verdicts import latest_verdicts, pool_verdicts
+from cqa_engine.verdict_files import holds_verdicts, read_verdicts
 from tests.support.moderation import HOST, NOW, predict, question, see
 
 HEADER = "site,question_id,verdict,given_at\n"
@@ -69,17 +69,16 @@ def test_verdicts_come_back_exactly_and_twice_changes_nothing(tmp_path_factory, 
         (path := folder / "verdicts").write_text(exported(mine, "verdicts", as_csv), encoding="utf-8", newline="")
         assert holds_verdicts(path)
         for _ in range(2):
-            assert import_verdicts(theirs, path) == {HOST: len(latest_verdicts(mine, HOST))}
+            pool_verdicts(theirs, read_verdicts(path))
         assert set(latest_verdicts(theirs, HOST)) == set(latest_verdicts(mine, HOST))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_verdicts_saved_again_by_a_spreadsheet_are_read(store, tmp_path, encoding):
+def test_verdicts_saved_again_by_a_spreadsheet_are_read(tmp_path, encoding):
     text = f"Verdict;Site;Question ID;Given At;Note\r\n\r\nSpam;{HOST};12;2024-03-04 05:06;seen twice\r\n"
     (path := tmp_path / "team.csv").write_bytes(text.encode(encoding))
     assert holds_verdicts(path)
-    import_verdicts(store, path)
-    assert standing_verdicts(store, HOST) == {12: Judgement.SPAM}
+    assert read_verdicts(path) == [Verdict(HOST, 12, Judgement.SPAM, 1709528760)]
 
 
 @pytest.mark.parametrize(
@@ -94,11 +93,10 @@ def test_verdicts_saved_again_by_a_spreadsheet_are_read(store, tmp_path, encodin
         ('{"site": "a.example", "question_id": 1, "verdict": "good", "given_at": "2024-03-04"}\n{"si', "Line 2"),
     ],
 )
-def test_a_bad_file_of_verdicts_adds_nothing(store, tmp_path, text, cause):
+def test_a_bad_file_of_verdicts_is_refused_with_its_cause(tmp_path, text, cause):
     (path := tmp_path / "team.csv").write_text(text)
     with pytest.raises(BadInputError, match=cause):
-        import_verdicts(store, path)
-    assert store.hosts() == []
+        read_verdicts(path)
 
 
 def test_other_files_are_not_taken_for_verdicts(tmp_path):

@@ -23,10 +23,10 @@ def command(site: str, user: str | None, yes: bool) -> None:
             was_unfinished = finish_forgetting(store, progress)
         try:
             held = holdings(store, site, person)
-        except CqaError:
+        except CqaError as error:
             if not was_unfinished:
                 raise
-            click.echo("Finished a removal that had been interrupted.")
+            click.echo(f"Finished a removal that had been interrupted. {error}")
             return
         what = (
             f"{site if person is None else f'user {person} of {site}'} (questions: {held.questions:,}, answers: "

@@ -30,7 +30,7 @@ class Scoring(NamedTuple):
 class Scorer:
     def __init__(self, services: Services) -> None:
         self.progress = Scoring()
-        self.advanced = Changes()  # Fires when progress changes, and with it the predictions.
+        self.advanced = Changes()  # Fires when progress or predictions may have changed.
         self._services = services
         self._wanted: dict[Filters, None] = {Filters(): None}
         self._history_changed: dict[str, float] = {}
@@ -58,7 +58,7 @@ class Scorer:
                 with self._lock:
                     self._wake.clear()
                     wanted, self._wanted = list(self._wanted), {}
-                self._report(done=0, total=0, problem=None)
+                self.progress = Scoring()
                 self._score(self._stale(wanted))
 
     def _stale(self, wanted: list[Filters]) -> dict[str, list[Id]]:
@@ -72,6 +72,7 @@ class Scorer:
         return {host: list(ids) for host, ids in stale.items()}
 
     def _score(self, stale: dict[str, list[Id]]) -> None:
+        # Reported even with nothing to do: a badge may have scored what a queue is waiting for.
         self._report(total=sum(map(len, stale.values())))
         # Sites take turns, so that an early ranking already has some of each.
         batches = [
@@ -87,9 +88,8 @@ class Scorer:
             time.sleep(REST_SECONDS)
 
     def _report(self, **changes: Any) -> None:
-        earlier, self.progress = self.progress, self.progress._replace(**changes)
-        if self.progress != earlier:
-            self.advanced.publish("")
+        self.progress = self.progress._replace(**changes)
+        self.advanced.publish("")
 
     @contextmanager
     def _surviving(self) -> Iterator[None]:

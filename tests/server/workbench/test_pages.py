@@ -106,7 +106,7 @@ def test_the_track_record_shows_plots_misses_and_first_time_askers(client, store
     page = client.get("/record", params={"site": host}).raise_for_status().text
     record, card = page.split('id="card"')
     for expected in (
-        "Decided: 40 questions",
+        "now known for 40",
         "Trouble: calibration",
         "First-time",
         "0 of 26",
