@@ -1,0 +1,232 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from cqa_engine.records import Answer, Comment, Status
+from cqa_engine.store.verdicts import standing_verdicts
+from tests.support.browser import READY, open_page, serious_violations
+from tests.support.moderation import NOW, question
+from tests.support.pages import Ask, question_page
+from tests.support.server import eventually
+
+ROW = "[data-question]"
+SELECTED = "[data-question][aria-selected=true]"
+HASTY = {"title": "plz help code not working urgent!!!", "body": "<p>its broke. i need it asap thx</p>", "asker": 99}
+
+
+def open_queue(page, server, host, rows):
+    page.goto(f"{server.origin}/?site={host}")
+    expect(page.locator(ROW)).to_have_count(rows)
+    expect(page.locator("#footer progress")).to_have_count(0)
+    return order(page)
+
+
+def order(page):
+    return page.locator(ROW).evaluate_all("rows => rows.map(row => Number(row.dataset.question))")
+
+
+def row(page, id_):
+    return page.locator(f'[data-question="{id_}"]')
+
+
+def expect_selected(page, id_):
+    expect(page.locator(SELECTED)).to_have_attribute("data-question", str(id_))
+
+
+def test_an_empty_queue_says_how_to_fill_it_and_fills_by_itself(page, arrive):
+    expect(page.locator("#empty")).to_contain_text("cqa import")
+    assert serious_violations(page) == []
+    arrive("first.example", question(1), question(2, **HASTY))
+    expect_selected(page, 2)
+    expect(page.locator("#empty")).to_be_hidden()
+    expect(page.get_by_label("Site", exact=True)).to_contain_text("first.example")
+
+
+def test_a_shift_by_keyboard_alone(page, server, store, arrive):
+    host = "shift.example"
+    arrive(host, *map(question, range(1, 8)))
+    ids = open_queue(page, server, host, 7)
+    expect_selected(page, ids[0])
+
+    page.keyboard.type("gecsx")  # Faster than the server answers.
+    expect_selected(page, ids[5])
+    assert standing_verdicts(store, host) == {ids[0]: "good", ids[1]: "edit", ids[2]: "close", ids[4]: "spam"}
+
+    page.keyboard.type("kg")
+    expect(row(page, ids[4])).to_have_attribute("data-verdict", "good")
+    page.keyboard.type("u")
+    expect(row(page, ids[4])).to_have_attribute("data-verdict", "spam")
+    page.keyboard.type("uuu")
+    expect_selected(page, ids[2])
+    assert standing_verdicts(store, host) == {ids[0]: "good", ids[1]: "edit"}
+    assert order(page) == ids
+
+    page.keyboard.type("sj")
+    expect(page.locator("#detail h2")).to_have_text(question(ids[4]).title)
+    page.keyboard.type("y")
+    expect(page.locator("#news")).to_contain_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == page.locator("#comment").input_value() != ""
+
+    page.keyboard.type("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Should close")
+    page.keyboard.type("x")
+    page.keyboard.press("Escape")
+    page.keyboard.type("4")
+    expect(page.locator(ROW)).to_have_count(2)
+    page.keyboard.type("1")
+    expect(page.locator(ROW)).to_have_count(5)
+    page.reload()
+    assert order(page) == [*ids[3:], ids[2]]  # Judged rows are gone, and the skipped one is last.
+    assert len(standing_verdicts(store, host)) == 2
+
+
+def test_badge_and_queue_agree_at_once(page, browser, server):
+    ask, host = Ask(77), "superuser.com"
+    open_queue(page, server, host, 0)
+    site = open_page(browser, ask.url(host), question_page(ask))
+    summary = site.locator(f"{READY} .summary")
+    expect_selected(page, 77)
+
+    page.keyboard.press("c")
+    expect(summary).to_contain_text("should close")
+    page.keyboard.press("u")
+    expect(summary).not_to_contain_text("should close")
+
+    summary.press("Enter")
+    site.get_by_role("button", name="Spam").press("Enter")
+    expect(row(page, 77)).to_have_attribute("data-verdict", "spam")
+    expect(page.locator("#detail")).to_contain_text("Your verdict: spam")
+
+
+def test_live_updates_never_move_the_row_under_the_cursor_or_the_pointer(page, server, arrive):
+    host = "live.example"
+    arrive(host, *map(question, range(1, 21)))
+    ids = open_queue(page, server, host, 20)
+    page.keyboard.type("jj")
+    expect_selected(page, ids[2])
+    row(page, ids[4]).hover()
+    places = [row(page, id_).bounding_box() for id_ in (ids[2], ids[4])]
+
+    resolved = [question(id_, status=Status.CLOSED) for id_ in (ids[0], ids[2], ids[9])]
+    arrive(host, question(50, **HASTY), *resolved, at=NOW + 1)
+    expect(row(page, 50)).to_be_visible()
+    expect(row(page, ids[9])).to_have_count(0)
+    expect(row(page, ids[2])).to_contain_text("Closed")
+    expect_selected(page, ids[2])
+    assert [row(page, id_).bounding_box() for id_ in (ids[2], ids[4])] == places
+    assert order(page)[:6] == [*ids[:5], 50]
+
+    expect(page.get_by_role("button", name="Rank again")).to_be_visible()
+    page.keyboard.type("r")
+    expect_selected(page, 50)
+    expect(page.locator(ROW)).to_have_count(18)
+
+
+def test_filters_live_in_the_address_and_are_remembered(page, server, store, arrive):
+    host = "filters.example"
+    arrive(host, question(1), question(2, title="Do geckos sleep in cactuses?"))
+    open_queue(page, server, host, 2)
+    page.keyboard.type("/geckos")
+    page.keyboard.press("Enter")
+    expect(page.locator(ROW)).to_have_count(1)
+    expect(page).to_have_url(f"{server.origin}/?site={host}&words=geckos")
+    assert standing_verdicts(store, host) == {}
+
+    page.goto(server.origin)
+    expect(page.get_by_label("Words")).to_have_value("geckos")
+    assert order(page) == [2]
+
+    page.get_by_label("Tags").fill("none")
+    page.get_by_role("link", name="Clear the filters").click()
+    expect(page).to_have_url(f"{server.origin}/")
+    page.reload()
+    expect(page.get_by_label("Words")).to_have_value("")
+
+
+def test_hostile_text_stays_text_and_loads_nothing(page, server, store, arrive):
+    host, id_ = "hostile.example", '"><b id=x>&question=1#'
+    text = (
+        '</textarea><img src="https://tracker.example/a" onerror="document.title=1"><script>document.title=1</script>'
+    )
+    body = f'{text}<a href="javascript:document.title=1">link</a><li data-question=9 class=row><button data-key=x>'
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    hostile = question(id_, title=text, tags=(text,), body=body, url="javascript:document.title=1", answer_count=1)
+    arrive(host, hostile, Answer(2, id_, NOW, 8, body), Comment(1, id_, NOW, 8, text))
+    open_queue(page, server, host, 1)
+    expect(page.locator(".title")).to_have_text(text)
+    expect(page.locator("#detail h2")).to_have_text(text)
+    expect(page.locator(".remarks")).to_have_text(text)
+    expect(page.locator("#context")).to_contain_text("asker")
+    expect(page.locator("main :is(img, script, #x, [href^=javascript], .post button)")).to_have_count(0)
+    page.keyboard.type("x")
+    assert eventually(lambda: standing_verdicts(store, host)) == {id_: "spam"}
+    assert page.title().startswith("Queue")
+    assert all(address.startswith(server.origin) for address in asked)
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 1280), ("light", 380)])
+def test_every_page_is_accessible_and_fits(page, server, arrive, scheme, width):
+    host = f"{scheme}-{width}.example"
+    body = f"<pre><code>{'wide ' * 90}</code></pre><p><img src='a.png'></p>"
+    arrive(host, question(1, **HASTY), question(2, body=body), question(3), question(4, hours_old=9, asker=8))
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 800})
+
+    def check():
+        assert serious_violations(page) == []
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+    open_queue(page, server, host, 4)
+    page.keyboard.type("cs")
+    expect(page.locator("#news")).to_contain_text("Skipped")
+    row(page, 2).click()
+    expect(page.locator("#detail pre")).to_be_attached()
+    expect(page.locator("#context")).to_contain_text("Similar")
+    check()
+    page.get_by_role("link", name="Track record").click()
+    page.get_by_role("link", name=host).click()
+    expect(page.locator("#waiting")).to_contain_text("1 new label is waiting")
+    check()
+    page.get_by_role("link", name="Try a draft").click()
+    page.get_by_role("button", name="a hasty question").click()
+    expect(page.locator(".improvements")).to_be_visible()
+    check()
+
+
+def test_a_draft_is_scored_as_it_is_typed(page):
+    page.get_by_role("link", name="Try a draft").click()
+    page.get_by_label("Title").press_sequentially("plz help urgent")
+    expect(page.locator("#result")).to_contain_text(re.compile(r"Trouble \d+%"))
+    hasty = page.locator(".outcomes").text_content()
+    page.get_by_role("button", name="a careful one").click()
+    expect(page.locator(".outcomes")).not_to_have_text(hasty)
+
+
+def test_retraining_from_the_page_reports_how_it_ended(page, server, arrive):
+    arrive("young.example", question(1))
+    page.goto(f"{server.origin}/record?site=young.example")
+    page.get_by_role("button", name="Retrain").press("Enter")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("too little history")
+    expect(page.get_by_role("progressbar")).to_be_hidden()
+
+
+def test_a_verdict_is_not_shown_as_taken_while_the_server_is_down(page, server, store, arrive):
+    host = "outage.example"
+    arrive(host, question(1), question(2))
+    ids = open_queue(page, server, host, 2)
+    server.kill()
+    try:
+        expect(page.get_by_role("alert")).to_contain_text("cqa serve")
+        page.keyboard.type("x")
+        expect(page.locator("#news")).to_contain_text("Not saved")
+        expect(page.locator("[data-verdict]")).to_have_count(0)
+        expect_selected(page, ids[0])
+    finally:
+        server.start()
+    expect(page.locator("#offline")).to_be_hidden()
+    page.keyboard.type("g")
+    expect_selected(page, ids[1])
+    assert standing_verdicts(store, host) == {ids[0]: "good"}
