@@ -16,7 +16,7 @@ from lxml import etree
 
 from cqa_engine.home import Home
 from cqa_engine.sources.archives import contents
-from cqa_engine.sources.saved_files import saved_files
+from cqa_engine.sources.saved_files import files_under, saved_file
 
 SHIFTED_IDS = {"Id", "ParentId", "AcceptedAnswerId", "PostId", "OwnerUserId", "UserId", "AccountId"}
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -89,7 +89,7 @@ class Workspace:
 
 def _tables(dump: Path) -> Iterator[tuple[str, Iterator[dict[str, str]]]]:
     """The tables that an import reads, with all of their columns."""
-    for file in saved_files(dump.resolve()):
+    for file in filter(None, (saved_file(path, dump) for path in files_under(dump))):
         with file.path.open("rb") as raw:
             for member, stream in contents(raw, file.path, file.format_of):
                 if file.format_of(member) == "xml":

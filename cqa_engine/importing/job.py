@@ -3,10 +3,10 @@
 import hashlib
 import time
 from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
 
 from cqa_engine.importing.census import Census
 from cqa_engine.sources.saved_files import SavedFile
-from cqa_engine.store.migrations import FORMAT_VERSION
 from cqa_engine.store.stage import Stage
 
 CHECKPOINT_SECONDS = 2.0
@@ -21,9 +21,9 @@ class Request:
 
     @property
     def key(self) -> str:
-        """The same for as long as the files and the options are."""
+        """The same for as long as the files, the options and the program are."""
         files = [(file, (facts := file.path.stat()).st_size, facts.st_mtime_ns) for file in self.files]
-        asked = (FORMAT_VERSION, files, self.site, self.since, sorted(self.tags))
+        asked = (version("cqa-assistant"), files, self.site, self.since, sorted(self.tags))
         return hashlib.sha256(ascii(asked).encode()).hexdigest()[:20]
 
 
@@ -45,6 +45,10 @@ class Job:
         # A group's place in this list is the number of its source in the stage.
         self.groups = [Census(**census) for census in saved["groups"]] if saved else []
         self._saved_at = time.monotonic()
+
+    @property
+    def sites(self) -> list[str]:
+        return sorted({str(group.site) for group in self.groups})
 
     def checkpoint(self) -> None:
         self.stage.checkpoint({"bookmark": asdict(self.bookmark), "groups": [vars(group) for group in self.groups]})

@@ -37,13 +37,25 @@ class Reading:
             for file_number, file in enumerate(job.request.files):
                 if [pass_number, file_number] >= job.bookmark.read[:2]:
                     self._read_file(file, kinds, [pass_number, file_number])
+                    job.bookmark.read = [pass_number, file_number + 1, 0, 0]
+                    job.checkpoint_if_due()
                 self._bytes_before += self._sizes[file_number]
         for number, group in enumerate(job.groups):
             with _blaming(group.name):
                 _check_complete(group)
                 if "PostHistory" in group.tables:
                     self._add_first_texts(number)
+        self._check_found()
         job.stage.index_votes()
+
+    def _check_found(self) -> None:
+        job, request = self._job, self._job.request
+        if (request.tags or request.since is not None) and job.groups and not job.stage.last_row("questions"):
+            total = sum(group.questions for group in job.groups)
+            raise BadInputError(f"None of the {total:,} questions matches --since and --tag, so nothing was imported.")
+        if not any(job.stage.last_row(table) for table in ("questions", "answers", "comments", "users")):
+            names = dict.fromkeys(str(file.given) for file in request.files)
+            raise BadInputError(f"Found no posts in {', '.join(names)}.")
 
     def _read_file(self, file: SavedFile, kinds: set[Any], place: list[int]) -> None:
         def wanted(member: PurePath) -> bool:
@@ -66,6 +78,7 @@ class Reading:
                         bookmark.read = [*here, count]
                         self._job.checkpoint_if_due()
                         self._progress(step, self._bytes_before + raw.tell(), self._total_bytes)
+                bookmark.read = [*place, member_number + 1, 0]
 
     def _add(self, batch: Batch, kinds: set[Any], file_name: str) -> None:
         number = self._numbers.setdefault(batch.group, len(self._numbers))
@@ -129,8 +142,8 @@ def _check_site(group: Census) -> None:
 
 def _check_complete(group: Census) -> None:
     _check_site(group)
-    if group.tables and "Posts" not in group.tables:
-        raise BadInputError(f"It has {', '.join(group.tables)} but no Posts table. Import them in one command.")
+    if group.tables and not group.questions + group.answers:
+        raise BadInputError("It has no posts. A dump needs its Posts table, named in the same command as the others.")
     if not group.latest and group.questions + group.answers:
         raise BadInputError("It has no dates. Its posts need their time of creation.")
     if group.latest > time.time() + 2 * DAY:

@@ -101,30 +101,30 @@ class SavedFile:
         return None
 
 
-def saved_files(given: Path) -> list[SavedFile]:
-    """The files at or under an absolute path that may hold history."""
-    if not given.exists():
-        raise BadInputError(f"{given} does not exist.")
-    paths = [path for path in sorted(given.rglob("*")) if not _is_hidden(path, given)] if given.is_dir() else [given]
-    files = [SavedFile(path, given) for path in paths if path.is_file()]
-    return [file for file in files if _may_hold_history(file)]
+def files_under(given: Path) -> list[Path]:
+    """A file itself, or those in a folder at any depth that are not hidden."""
+    if given.is_file():
+        return [given]
+    if not given.is_dir():
+        raise BadInputError(f"{given} is not a file or a folder." if given.exists() else f"{given} does not exist.")
+    paths = [path for path in sorted(given.rglob("*")) if path.is_file()]
+    if shown := [path for path in paths if not any(part.startswith(".") for part in path.relative_to(given).parts)]:
+        return shown
+    raise BadInputError(f"The folder {given} is empty.")
 
 
-def _is_hidden(path: Path, folder: Path) -> bool:
-    return any(part.startswith(".") for part in path.relative_to(folder).parts)
-
-
-def _may_hold_history(file: SavedFile) -> bool:
-    if _table_named(file.path)[1] in UNUSED_TABLES:
-        return False
-    if is_archive(file.path) or file.format_of(file.path):
-        return True
-    if file.path == file.given:
+def saved_file(path: Path, given: Path) -> SavedFile | None:
+    """None for what merely lies in a folder that was named. A pattern such as *.7z may name unused tables."""
+    file = SavedFile(path, given)
+    is_unused = _table_named(path)[1] in UNUSED_TABLES
+    if (is_archive(path) and not is_unused) or file.format_of(path) or (is_unused and path == given):
+        return file
+    if path == given:
         raise BadInputError(
-            f"{file.path} is not a kind of file that can be imported: "
+            f"{path} is not a kind of file that can be imported: "
             ".7z, .zip or .tar archives, and .xml, .csv or .json files, plain or gzipped."
         )
-    return False
+    return None
 
 
 def _stem(name: str) -> str:

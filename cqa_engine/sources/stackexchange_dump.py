@@ -105,7 +105,9 @@ def _answers(rows: Rows) -> list[Answer]:
 
 def _comments(rows: Rows) -> Reading:
     ids, created = (rows.ids("Id", required=True), rows.ids("PostId", required=True)), _created(rows)
-    return _as(Comment, zip(*ids, created, _people(rows, "UserId"), _known(rows.texts("Text")), strict=True)), _latest(created)
+    return _as(Comment, zip(*ids, created, _people(rows, "UserId"), _known(rows.texts("Text")), strict=True)), _latest(
+        created
+    )
 
 
 def _votes(rows: Rows) -> Reading:
@@ -113,7 +115,7 @@ def _votes(rows: Rows) -> Reading:
     counts = {UP: (1, 0, 0), DOWN: (0, 1, 0), ACCEPT: (0, 0, 1)}
     day_ends = {date: date - date % DAY + DAY for date in set(dates)}
     votes = zip(rows.ids("PostId", required=True), dates, rows.numbers("VoteTypeId", required=True), strict=True)
-    fields = [(post, day_ends[date]) + counts[kind] for post, date, kind in votes if kind in counts]  # noqa: RUF005
+    fields = [(post, day_ends[date]) + counts[kind] for post, date, kind in votes if kind in counts]
     return _as(Vote, fields), _latest(dates)
 
 

@@ -1,3 +1,4 @@
+import gc
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -24,6 +25,7 @@ def command(paths: tuple[Path, ...], site: str | None, since: datetime | None, t
     from cqa_engine.moments import iso_day
     from cqa_engine.store.database import Store
 
+    gc.set_threshold(50_000)  # Rows form no cycles, and looking for some takes a tenth of the time.
     start = since.replace(tzinfo=UTC).timestamp() if since else None
     with Store(Home.default()) as store, shown_progress() as progress:
         summaries = import_paths(store, paths, site=site, since=start, tags=tags, progress=progress)
