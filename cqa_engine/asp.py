@@ -7,58 +7,63 @@ setting), and the others in a second step as the thread grows (its offline setti
 from collections.abc import Iterable
 from typing import Any
 
-# Table 1, as prefixes of our features' names.
+# Table 1, as prefixes of our features' names, with what each holds.
 ONLINE = {
-    "question": (
-        "title_words",
-        "title_wh_type",
-        "title_divergence",
-        "title_punctuation",
-        "title_typos",
-        "title_spaces",
-        "body_words",
-        "body_divergence",
-        "body_punctuation",
-        "body_typos",
-        "body_spaces",
-        "time_hour",
-        "record_rating",
-        "record_last_rating",
-    ),
-    "asker history": (
-        "record_resolved",
-        "record_answers_received",
-        "record_answers_each",
-        "member_minutes",
-        "record_answer_ratio",
-    ),
-    "category": (
-        "topic_accept_delay",
-        "topic_answers",
-        "topic_satisfied",
-        "topic_best_score",
-        "topic_questions_hourly",
-    ),
+    "question": {
+        "title_words": "Words in the title",
+        "title_wh_type": "The title’s opening wh-word",
+        "title_divergence": "The title’s divergence from general English",
+        "title_punctuation": "Punctuation density of the title",
+        "title_typos": "Typo density of the title",
+        "title_spaces": "Space density of the title",
+        "body_words": "Words in the body",
+        "body_divergence": "The body’s divergence from general English",
+        "body_punctuation": "Punctuation density of the body",
+        "body_typos": "Typo density of the body",
+        "body_spaces": "Space density of the body",
+        "time_hour": "Hour of posting",
+        "record_rating": "Share of the asker’s questions that satisfied them",
+        "record_last_rating": "Whether their last answered one did",
+    },
+    "asker history": {
+        "record_resolved": "Questions the asker had resolved",
+        "record_answers_received": "Answers they had received",
+        "record_answers_each": "Answers they had received per question",
+        "member_minutes": "Time since they joined",
+        "record_answer_ratio": "Their answers per question asked",
+    },
+    "category": {
+        "topic_accept_delay": "The topic’s time to accept",
+        "topic_answers": "The topic’s answers per question",
+        "topic_satisfied": "The topic’s rate of satisfaction",
+        "topic_best_score": "The topic’s score of best answers",
+        "topic_questions_hourly": "The topic’s questions per hour",
+        "topic_answers_hourly": "The topic’s answers per hour",
+    },
 }
 OFFLINE = {
-    "question": (
-        "thread_answers",
-        "thread_score",
-        "thread_comments",
-        "answers_up_",
-        "answers_down_",
-        "answers_top_score",
-        "answers_top_overlap",
-    ),
-    "question-answer": (
-        "answers_top_words",
-        "answers_top_hours",
-        "answers_divergence",
-        "answers_punctuation",
-        "answers_typos",
-        "answers_spaces",
-    ),
-    "answerer history": ("answerers_",),
+    "question": {
+        "thread_answers": "Answers so far",
+        "thread_score": "The question’s score",
+        "thread_comments": "Others’ comments on the question",
+        "answers_up_": "Positive scores of the answers",
+        "answers_down_": "Negative scores of the answers",
+        "answers_top_score": "The top answer’s score",
+        "answers_top_overlap": "Title words that the top answer shares",
+    },
+    "question-answer": {
+        "answers_top_words": "Words in the top answer",
+        "answers_top_hours": "Hours until the top answer",
+        "answers_divergence": "The answers’ divergence from general English",
+        "answers_punctuation": "Punctuation density of the answers",
+        "answers_typos": "Typo density of the answers",
+        "answers_spaces": "Space density of the answers",
+    },
+    "answerer history": {
+        "answerers_": "The answerers’ average record",
+        "answerers_reputed_": "The most reputed answerer’s record",
+        "answerers_voted_": "The top answer’s author’s record",
+    },
 }
 GROUPS = list(dict.fromkeys([*ONLINE, *OFFLINE]))
 MOST_FREQUENT_TERMS = 1000
@@ -69,6 +74,18 @@ def paper_features(names: Iterable[str], *, offline: bool, without: str | None =
     tables = [ONLINE, OFFLINE] if offline else [ONLINE]
     prefixes = tuple(prefix for table in tables for group in table if group != without for prefix in table[group])
     return [name for name in names if name.startswith(prefixes)]
+
+
+def described(name: str) -> tuple[str, str]:
+    """A feature's group in Table 1, and what it holds."""
+    entries = (
+        (prefix, group, meaning)
+        for table in (ONLINE, OFFLINE)
+        for group, meanings in table.items()
+        for prefix, meaning in meanings.items()
+        if name.startswith(prefix)
+    )
+    return max(entries)[1:]  # The longest prefix sorts last.
 
 
 def live_features(names: Iterable[str]) -> list[str]:

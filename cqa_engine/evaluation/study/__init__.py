@@ -1,0 +1,1 @@
+"""Both papers' experiments, rerun on one site beside the served model."""

@@ -1,0 +1,46 @@
+import os
+import re
+from pathlib import Path
+
+import click
+
+from cqa_server.cli.progress import shown_progress
+
+
+@click.command("study")
+@click.option("--site", required=True, metavar="HOST")
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Where to write the report.  [default: study-HOST.html]",
+)
+def command(site: str, output: Path | None) -> None:
+    """Rerun both papers on a site, and write one HTML report.
+
+    Runs the experiments of Li et al. (2012) on question quality and of Liu et al. (2008) on asker satisfaction, with
+    the served model beside their methods. The model in use is left as it is.
+    """
+    from cqa_engine.errors import CqaError
+    from cqa_engine.evaluation.study.running import run_study
+    from cqa_engine.features.encoder import fetch_encoder, load_encoder
+    from cqa_engine.home import Home
+    from cqa_engine.store.database import Store
+
+    output = output or Path("study-" + re.sub(r"[^\w.-]", "-", site) + ".html")
+    if not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
+        raise CqaError(f"Cannot write {output}: {output.parent} is not a folder that you can write to.")
+    with Store(Home.default()) as store, shown_progress() as progress:
+        store.require_site(site)
+        fetch_encoder(store.home, progress)
+        report = run_study(store, site, load_encoder(store.home), progress)
+    try:
+        output.write_text(report.html(), encoding="utf-8")
+    except OSError as error:
+        raise CqaError(f"Cannot write {output}: {error.strerror}.") from error
+    click.echo(report.scope)
+    for finding in report.findings:
+        click.echo(f"{finding.outcome}. {finding.sentence}")
+    for gap in report.not_run:
+        click.echo(f"Not run: {gap.what}. {gap.why}")
+    click.echo(f"Wrote {output}")
