@@ -49,7 +49,7 @@ def test_satisfaction_follows_the_thread_and_the_rest_stays_as_at_posting(store)
     assert bare.satisfied_live < answered.satisfied_live
     assert answered.solved < thanked.solved
     assert bare.satisfied == thanked.satisfied
-    assert "1 answer, top score 3" in [reason.text for reason in answered.reasons[Outcome.SATISFIED]]
+    assert "no answers yet" in [reason.text for reason in bare.reasons[Outcome.SATISFIED]]
 
     (old,) = assess(store, Thread(QUESTION, START + 300 * DAY, [answer], [thanks]))
     assert old.satisfied_live < thanked.satisfied_live / 2

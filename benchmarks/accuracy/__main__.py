@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import click
+
+from benchmarks.accuracy import site_models, starter_model
+from benchmarks.accuracy.bench import FIRST_TEST_DAY, Bench
+from cqa_engine.features.encoder import fetch_encoder, load_encoder
+from cqa_engine.home import Home
+from cqa_engine.importing import import_paths
+from cqa_engine.store.database import Store
+
+TABLES = {
+    "headline": site_models.headline,
+    "ablation": site_models.ablation,
+    "takeover": site_models.takeover,
+    "starter": starter_model.unseen_sites,
+    "verdicts": starter_model.verdicts,
+}
+
+
+@click.command()
+@click.argument("history", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("scratch", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("tables", nargs=-1, type=click.Choice(list(TABLES)))
+def main(history: Path, scratch: Path, tables: tuple[str, ...]) -> None:
+    """Print accuracy on the real dumps in HISTORY. SCRATCH keeps the store and embeddings between runs."""
+    home = Home(scratch)
+    fetch_encoder(home)
+    encoder = load_encoder(home)
+    if encoder is None:
+        raise click.ClickException("The encoder could not be downloaded.")
+    with Store(home) as store:
+        for host in set(FIRST_TEST_DAY) - set(store.hosts()):
+            import_paths(store, history.glob(f"{host}*"), site=host)
+        for name in tables or TABLES:
+            print(f"## {name}\n")
+            TABLES[name](Bench(store, encoder))
+
+
+main()

@@ -1,0 +1,52 @@
+"""Real history in one store, and the periods that it is tested on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from cqa_engine.evaluation.backtest import Backtest, backtest, later_questions
+from cqa_engine.features.encoder import Encoder
+from cqa_engine.models.model import Model
+from cqa_engine.records import Id
+from cqa_engine.store.database import Store
+
+TRAVEL, OSM = "travel.stackexchange.com", "help.openstreetmap.org"
+# Nothing from these days on was used to choose the site models' features or settings.
+FIRST_TEST_DAY = {
+    TRAVEL: "2015-08-01",
+    OSM: "2016-01-01",
+    "stackoverflow.com": "2025-03-01",
+    "beer.stackexchange.com": "2014-01-01",
+    "ai.stackexchange.com": "2016-08-01",
+}
+OUTCOMES = ["quality", "satisfied", "trouble"]
+
+
+def first_test_moment(host: str) -> float:
+    return datetime.fromisoformat(FIRST_TEST_DAY[host]).replace(tzinfo=UTC).timestamp()
+
+
+@dataclass(frozen=True)
+class Bench:
+    store: Store
+    encoder: Encoder
+
+    def test_ids(self, host: str) -> list[Id]:
+        return later_questions(self.store, host, first_test_moment(host))
+
+    def test(self, host: str, model: Model, ids: Sequence[Id] | None = None) -> Backtest:
+        return backtest(self.store, host, ids or self.test_ids(host), model, self.encoder)
+
+
+def aucs(result: Backtest, targets: Sequence[str] = OUTCOMES) -> list[float | None]:
+    figures = result.figures()
+    return [figures[target].auc if target in figures else None for target in targets]
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """In Markdown, a row as soon as it is known."""
+    print(f"| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+    for row in rows:
+        cells = ("" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
+    print()

@@ -1,0 +1,121 @@
+"""The starter on sites that it has not seen, and what verdicts alone add to it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.accuracy.bench import FIRST_TEST_DAY, OSM, OUTCOMES, TRAVEL, Bench, aucs, first_test_moment, print_table
+from cqa_engine.evaluation.backtest import Backtest, later_questions
+from cqa_engine.features.facts import Facts, as_list_row
+from cqa_engine.home import Home
+from cqa_engine.models.examples import gather_examples
+from cqa_engine.models.forecasting import Tallies, outlook
+from cqa_engine.models.model import Model, Target
+from cqa_engine.models.retraining import train_as_of
+from cqa_engine.models.starter import starter_unseen
+from cqa_engine.outcomes import fates
+from cqa_engine.records import Id, Judgement, Origin, Source, Thread, Verdict
+from cqa_engine.store.database import Store
+from cqa_engine.store.readings import Readings
+from cqa_engine.store.threads import first_threads
+from cqa_engine.store.verdicts import give_verdict
+from cqa_engine.store.writing import add_records
+
+VERDICTS = (200, 1000)
+# A moderator sees this many questions for each one judged, and takes most from the top of the queue.
+SEEN_PER_VERDICT = 4
+FROM_THE_TOP = 0.8
+
+
+def as_first_seen(bench: Bench, host: str, ids: Sequence[Id]) -> list[Thread]:
+    """Pages at the moment of posting, with the reputation that they would have shown where history can rebuild it."""
+    threads = first_threads(bench.store, host, ids)
+    readings = Readings(bench.store, bench.store.site_id(host), remember=True)
+    columns = outlook(starter_unseen(host, 0), host, threads, readings, bench.encoder, Tallies()).facts.columns
+    pages = []
+    for thread, points, complete in zip(threads, columns["points"], columns["complete"], strict=True):
+        asked = thread.question
+        shown = int(points) + 1 if complete else None
+        fresh = type(asked)(
+            asked.id, asked.title, asked.created, asked.asker, asked.body, tags=asked.tags, score=0, reputation=shown
+        )
+        pages.append(Thread(fresh, asked.created or 0, early_reputation=shown))
+    return pages
+
+
+def _with_chances(truths: Backtest, model: Model, host: str, facts: Facts) -> Backtest:
+    forecast = model.forecast(host, facts)
+    return replace(truths, chances={outcome: forecast.chance(Target(outcome)) for outcome in OUTCOMES})
+
+
+def _facts(bench: Bench, store: Store, host: str, threads: Sequence[Thread]) -> Facts:
+    readings = Readings(store, store.site_id(host), remember=False)
+    return outlook(starter_unseen(host, 0), host, threads, readings, bench.encoder, Tallies()).facts
+
+
+def unseen_sites(bench: Bench) -> None:
+    def rows() -> Iterator[Sequence[object]]:
+        table = []
+        with TemporaryDirectory() as folder, Store(Home(Path(folder))) as empty:
+            for host in FIRST_TEST_DAY:
+                model = starter_unseen(host, since=0)
+                result = bench.test(host, model)
+                pages = as_first_seen(bench, host, result.ids)
+                listed = [page._replace(question=as_list_row(page.question, with_excerpt=True)) for page in pages]
+                bare = (
+                    _with_chances(result, model, host, _facts(bench, empty, host, view)) for view in (pages, listed)
+                )
+                table.append([auc or 0 for view in (result, *bare) for auc in aucs(view)])
+                yield host, *_triples(table[-1])
+        yield "mean", *_triples([fmean(column) for column in zip(*table, strict=True)])
+
+    print_table(
+        ["Site left out", "With the site's history stored", "Bare page, empty store", "List row, empty store"], rows()
+    )
+
+
+def _triples(values: Sequence[float]) -> list[str]:
+    return [" / ".join(f"{value:.3f}" for value in values[start : start + 3]) for start in range(0, len(values), 3)]
+
+
+def verdicts(bench: Bench) -> None:
+    """A store of opened pages with no settled outcome. True outcomes stand in for verdicts."""
+
+    def rows() -> Iterator[Sequence[object]]:
+        for host in (TRAVEL, OSM):
+            starter, day = starter_unseen(host, since=0), first_test_moment(host)
+            truths = bench.test(host, starter)
+            later = as_first_seen(bench, host, truths.ids)
+            earlier = later_questions(bench.store, host, 0)[: -len(truths.ids)]
+            for count in VERDICTS:
+                with TemporaryDirectory() as folder, Store(Home(Path(folder))) as store:
+                    bad = _work_the_queue(bench, store, host, earlier[-count * SEEN_PER_VERDICT :], count, day)
+                    result = train_as_of(store, host, bench.encoder, until=day)
+                    facts = _facts(bench, store, host, later)
+                model = result.model if result.model and result.installed else starter
+                before, after = (
+                    _with_chances(truths, each, host, facts).figures()["trouble"] for each in (starter, model)
+                )
+                errors = (before.calibration_error, after.calibration_error)
+                yield host, count, f"{bad:.0%}", f"{after.base_rate:.0%}", before.auc, after.auc, *errors
+
+    headings = ["AUC before", "AUC after", "Calibration error before", "Calibration error after"]
+    print_table(["Site", "Verdicts", "Bad among them", "Bad among later questions", *headings], rows())
+
+
+def _work_the_queue(bench: Bench, store: Store, host: str, ids: Sequence[Id], count: int, day: float) -> float:
+    """Returns the share of verdicts that were bad."""
+    for page in as_first_seen(bench, host, ids):
+        add_records(store, Source(host, Origin.PAGE, page.seen_at), [page.question])
+    examples = gather_examples(store, host, bench.encoder, thinned_share=0)
+    ranked = np.argsort(-starter_unseen(host, 0).forecast(host, examples.facts).chance(Target.TROUBLE))
+    top = round(FROM_THE_TOP * count)
+    chosen = [*ranked[:top], *np.random.default_rng(0).choice(ranked[top:], count - top, replace=False)]
+    judged = fates(bench.store, host, [examples.ids[row] for row in chosen])
+    for id_, fate in judged.items():
+        give_verdict(store, Verdict(host, id_, Judgement.CLOSE if fate.trouble else Judgement.GOOD, day - 1))
+    return fmean(fate.trouble for fate in judged.values())
