@@ -11,7 +11,7 @@ from cqa_engine.records import Id
 from cqa_engine.spreadsheets import guarded
 from cqa_engine.store.database import Store
 from cqa_engine.store.links import question_links
-from cqa_engine.store.predictions import stored_forecasts, stored_predictions
+from cqa_engine.store.predictions import counted_question, stored_forecasts, stored_predictions
 from cqa_engine.store.threads import latest_threads
 from cqa_engine.store.verdicts import latest_verdicts
 from cqa_engine.verdict_files import VERDICT_COLUMNS, WITHDRAWN
@@ -34,12 +34,13 @@ def _question_batches(store: Store, host: str, progress: Progress) -> Iterator[l
 def _questions(store: Store, host: str, progress: Progress) -> Iterator[Row]:
     link = question_links(store, host)
     for ids in _question_batches(store, host, progress):
-        for question, seen_at, *_ in latest_threads(store, host, ids):
+        for thread in latest_threads(store, host, ids):
+            question = counted_question(thread)
             created = None if question.created is None else iso_moment(question.created)
             yield (
                 *(host, question.id, link(question), created, question.asker, question.title, question.tags),
                 *(question.score, question.answer_count, question.accepted, question.status.name.lower()),
-                *(iso_moment(seen_at), question.body),
+                *(iso_moment(thread.seen_at), question.body),
             )
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,8 +14,6 @@ from cqa_engine.sources.csv_tables import csv_batches, plain_name
 from cqa_engine.sources.json_fields import parse_json
 from cqa_engine.sources.rows import Rows
 from cqa_engine.spreadsheets import unguarded
-from cqa_engine.store.database import Store
-from cqa_engine.store.verdicts import pool_verdicts
 
 VERDICT_COLUMNS = ("site", "question_id", "verdict", "given_at")
 WITHDRAWN = "withdrawn"
@@ -47,11 +44,6 @@ def read_verdicts(path: Path) -> list[Verdict]:
             return [verdict for rows in _batches(file) for verdict in _verdicts(rows)]
     except BadInputError as error:
         raise BadInputError(f"{path.name}: {error}") from error
-
-
-def import_verdicts(store: Store, path: Path) -> dict[str, int]:
-    pool_verdicts(store, verdicts := read_verdicts(path))
-    return dict(Counter(verdict.site for verdict in verdicts))
 
 
 class _JsonLines(Rows):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cqa_engine.records import Judgement, Question, Thread
 from cqa_engine.store.database import Store
 from cqa_engine.store.links import question_links
+from cqa_engine.store.predictions import counted_question
 from cqa_engine.store.threads import latest_threads
 from cqa_engine.store.verdicts import standing_verdicts
 
@@ -24,5 +25,5 @@ def precedents(store: Store, assessor: "Assessor", host: str, thread: Thread) ->
     link, verdicts = question_links(store, host), standing_verdicts(store, host, ids)
     return [
         Precedent(question, link(question), verdicts.get(question.id))
-        for question, *_ in latest_threads(store, host, ids)
+        for question in map(counted_question, latest_threads(store, host, ids))
     ]

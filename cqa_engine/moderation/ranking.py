@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cqa_engine.moderation.filters import Filters, View
 from cqa_engine.records import Id, Judgement
 from cqa_engine.store.database import Store
-from cqa_engine.store.predictions import Prediction, stored_predictions
+from cqa_engine.store.predictions import Prediction, counted_question, stored_predictions
 from cqa_engine.store.threads import latest_threads
 from cqa_engine.store.verdicts import standing_verdicts
 
@@ -68,5 +68,5 @@ def entries_for(store: Store, host: str, ids: Sequence[Id]) -> list[Entry]:
     predictions, verdicts = stored_predictions(store, host, ids), standing_verdicts(store, host, ids)
     return [
         Entry(host, predictions[question.id]._replace(question=question), verdicts.get(question.id))
-        for question, *_ in latest_threads(store, host, list(predictions))
+        for question in map(counted_question, latest_threads(store, host, list(predictions)))
     ]

@@ -31,6 +31,12 @@ class Forecast(NamedTuple):
     first_time_asker: bool | None
 
 
+def counted_question(thread: Thread) -> Question:
+    """The question with its number of answers, which some sources leave out."""
+    stated = thread.question.answer_count
+    return thread.question._replace(answer_count=max(stated or 0, len(thread.answers)) if thread.answers else stated)
+
+
 def record_predictions(
     store: Store, host: str, threads: Sequence[Thread], assessments: Sequence[Assessment], now: float
 ) -> None:
@@ -40,7 +46,7 @@ def record_predictions(
         site = store.site_id(host)
         judged = standing_verdicts(store, host, [thread.question.id for thread in threads])
         for thread, assessment in pairs:
-            question = thread.question
+            question = counted_question(thread)
             if not store.rows("SELECT 1 FROM questions WHERE site = ? AND id = ?", [site, question.id]):
                 continue
             connection.execute(

@@ -27,7 +27,7 @@ from cqa_server.workbench.rows import rendered_rows
 from cqa_server.workbench.scorer import Scorer
 
 FILTERS_COOKIE = "cqa-filters"  # Written by the page.
-FIRST_ROWS = 200  # The rest follow over the socket.
+FIRST_ROWS = 40  # More than a screen. The rest follow over the socket.
 
 blueprint = Blueprint("queue", __name__)
 
@@ -112,6 +112,7 @@ def question() -> str:
         view=view,
         site=site,
         thread=thread,
+        answer_count=entries[0].prediction.question.answer_count or 0,
         link=link,
         worded=worded(thread, assessment, entries[0].verdict),
         comment=suggested_comment(assessment, view),

@@ -1,7 +1,7 @@
 import pytest
 
 from cqa_engine.assessment import Attention, Outcome, Reason
-from cqa_engine.records import Status, Thread
+from cqa_engine.records import Answer, Status, Thread
 from cqa_engine.store.predictions import record_predictions, stored_forecasts, stored_predictions
 from tests.support.moderation import HOST, NOW, PLAIN, predict, question, see
 
@@ -14,6 +14,13 @@ def test_a_prediction_comes_back_as_it_was_stored(store):
     assert list(stored) == [1]
     assert stored[1].assessment == said
     assert stored[1].question == question(1, body=None)
+
+
+def test_answers_are_counted_where_the_source_gives_no_count(store):
+    see(store, question(1, answer_count=None), Answer(2, 1, NOW, score=5), Answer(3, 1, NOW))
+    predict(store, 1)
+    stored = stored_predictions(store, HOST, [1])[1]
+    assert (stored.question.answer_count, stored.best_answer_score) == (2, 5)
 
 
 def test_the_latest_prediction_is_replaced_and_the_first_is_kept(store):
