@@ -44,7 +44,9 @@ def measure(workspace: Workspace) -> Iterator[Row]:
             for label, query in QUERIES.items():
                 _wait_until_scored(server, query)
                 yield _row(f"{job}{label}: the server's reply", _replies(server, query))
-            yield _row(f"{job}: rows painted and keys working in Chromium", _openings(server))
+            seconds, busy = _openings(server)
+            yield _row(f"{job}: rows painted and keys working in Chromium", seconds)
+            yield Row(f"{job}: CPU time of the page's main thread", f"median {1000 * median(busy):.0f} ms", "", None)
     finally:
         shutil.rmtree(home.path)
 
@@ -66,16 +68,21 @@ def _replies(server: Server, query: str) -> list[float]:
         return [client.get(f"/?{query}").raise_for_status().elapsed.total_seconds() for _ in range(REPEATS)]
 
 
-def _openings(server: Server) -> list[float]:
-    seconds = []
+def _openings(server: Server) -> tuple[list[float], list[float]]:
+    """Seconds on the clock, and of CPU, which other load on the machine does not inflate."""
+    seconds, busy = [], []
     with chromium() as browser:
         browser.unroute_all()  # Routing turns the browser's cache off, and makes each request wait for Python.
         page = browser.new_page()
         page.goto(server.url)
+        tools = browser.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
         for _ in range(REPEATS):
             page.goto(f"{server.origin}/draft")
             time.sleep(0.5)
             page.goto(server.origin)
             seconds.append(page.wait_for_function(OPENED_AT).json_value() / 1000)
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            busy += [metric["value"] for metric in metrics if metric["name"] == "TaskDuration"]
             page.wait_for_selector("[data-question][aria-selected=true]")
-    return seconds
+    return seconds, busy

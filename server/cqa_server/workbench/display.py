@@ -30,7 +30,7 @@ VIEW_WORDS = {
     ),
     View.SOLVED: ViewWords(
         "Probably solved",
-        "Most likely to hold a satisfying answer first",
+        "Most likely to hold a solution first, whether or not the asker will accept it",
         "No open question here seems to be waiting for its answer to be accepted.",
     ),
     View.JUDGED: ViewWords(

@@ -26,7 +26,7 @@ function show({ running, message, done = 0, total, failed }) {
 async function countLabels() {
   const { labels } = await (await ask(`/record/waiting?${query}`)).json();
   const count = labels === 1 ? "1 new label is" : `${labels ? labels.toLocaleString("en") : "No"} new labels are`;
-  find("#waiting", HTMLElement).textContent = `${count} waiting: verdicts and settled questions not yet learnt from.`;
+  find("#waiting", HTMLElement).textContent = `${count} waiting. Labels are verdicts and settled questions.`;
 }
 
 async function refreshReport() {
