@@ -28,12 +28,16 @@ def measure(workspace: Workspace) -> Iterator[Row]:
         files = sorted(dump.iterdir())
         job = f"`cqa import` of {label} × {times}, {sum(file.stat().st_size for file in files) / 1e6:,.0f} MB of XML"
         bare, large = run_measured(sys.executable, "-c", BARE_PASS, *files), _import(workspace, dump)
-        ratio = large.seconds / bare.seconds
-        measured = f"{large.seconds:.1f} s, {ratio:.1f} times ({large.cpu_seconds / bare.cpu_seconds:.1f} in CPU time)"
-        yield Row(job, measured, "5 times a bare iterparse pass", ratio <= 5)
+        yield _compared(job, large, bare, 5, "a bare iterparse pass")
         yield Row(f"{job}: memory", f"{large.peak_bytes / 1e6:.0f} MB", "under 500 MB", large.peak_bytes < 500e6)
-        growth = large.seconds / _import(workspace, workspace.repeated_dump(name, times // 10)).seconds
-        yield Row(f"{job}: against a tenth of it", f"{growth:.1f} times", "at most 12 times", growth <= 12)
+        small = _import(workspace, workspace.repeated_dump(name, times // 10))
+        yield _compared(f"{job}: against a tenth of it", large, small, 12)
+
+
+def _compared(job: str, run: Run, reference: Run, limit: int, yardstick: str = "") -> Row:
+    ratio, in_cpu = run.seconds / reference.seconds, run.cpu_seconds / reference.cpu_seconds
+    measured = f"{run.seconds:.1f} s, {ratio:.1f} times ({in_cpu:.1f} in CPU time)"
+    return Row(job, measured, f"at most {limit} times {yardstick}".strip(), ratio <= limit)
 
 
 def _import(workspace: Workspace, dump: Path) -> Run:

@@ -72,7 +72,7 @@ class Rows(ABC):
 def _plain_numbers(texts: Sequence[Any]) -> list[int | None]:
     if "_" in "".join(filter(None, texts)):
         raise ValueError("int() would take the id 1_2 for 12")
-    return [int(text) if text else None for text in texts]
+    return list(map(int, texts)) if all(texts) else [int(text) if text else None for text in texts]
 
 
 def _plain_moments(texts: Sequence[Any]) -> list[float | None]:

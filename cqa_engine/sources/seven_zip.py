@@ -6,17 +6,34 @@ from contextlib import suppress
 from pathlib import PurePath, PurePosixPath
 from queue import Empty, Queue
 from threading import Event, Thread
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import py7zr
 from py7zr.io import NullIO, Py7zIO, WriterFactory
+
+SIP_BYTES = 1 << 16
+
+
+class _Sips(io.BufferedIOBase):
+    """py7zr expands all that it reads at once, up to 128 MB a time. Reading little keeps its memory small."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.is_limited = False  # The header has to be read whole.
+
+    def read(self, size: int | None = -1) -> bytes:
+        size = -1 if size is None else size
+        return self._file.read(min(size, SIP_BYTES) if self.is_limited else size)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
 
 
 class _Handover(WriterFactory, NullIO):
     """Passes on a name for each member, then its bytes, and at last None or the error that stopped extraction."""
 
     def __init__(self) -> None:
-        self.queue: Queue[str | bytes | Exception | None] = Queue(maxsize=2)
+        self.queue: Queue[str | bytes | Exception | None] = Queue(maxsize=4)
         self.abandoned = Event()
 
     def create(self, filename: str) -> Py7zIO:
@@ -70,13 +87,15 @@ def _as_standard(error: Exception) -> Exception:
 def seven_zip_members(
     file: BinaryIO, wanted: Callable[[PurePath], bool], declare_size: Callable[[int], None]
 ) -> Generator[tuple[PurePath, Callable[[int], bytes]], None, None]:
+    source: Any = _Sips(file)
     try:
-        archive = py7zr.SevenZipFile(file)
+        archive = py7zr.SevenZipFile(source)
         entries = [entry for entry in archive.list() if not entry.is_directory]
     except Exception as error:
         raise _as_standard(error) from error
     declare_size(sum(entry.uncompressed for entry in entries))
     names = [entry.filename for entry in entries if wanted(PurePosixPath(entry.filename))]
+    source.is_limited = True
     handover = _Handover()
     receiver = _Receiver(handover)
     thread = Thread(target=handover.extract, args=(archive, names), daemon=True)

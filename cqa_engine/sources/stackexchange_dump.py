@@ -116,7 +116,7 @@ def _votes(rows: Rows) -> Reading:
     day_ends = {date: date - date % DAY + DAY for date in set(dates)}
     votes = zip(rows.ids("PostId", required=True), dates, rows.numbers("VoteTypeId", required=True), strict=True)
     fields = [(post, day_ends[date]) + counts[kind] for post, date, kind in votes if kind in counts]
-    return _as(Vote, fields), _latest(dates)
+    return _as(Vote, fields), max(day_ends, default=0.0)
 
 
 def _users(rows: Rows) -> Reading:

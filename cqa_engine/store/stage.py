@@ -128,3 +128,5 @@ def _lock(path: Path) -> FileLock:
 def _remove(path: Path) -> None:
     path.unlink(missing_ok=True)
     path.with_suffix(".sqlite-journal").unlink(missing_ok=True)
+    with suppress(OSError):  # Not every system can delete a file that is open.
+        path.with_suffix(".lock").unlink()

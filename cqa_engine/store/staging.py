@@ -5,13 +5,14 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from cqa_engine.errors import BadInputError
 from cqa_engine.records import Answer, Comment, FirstText, Id, Question, Record, User, Vote
 
 MAX_POST_CHARACTERS = 500_000
+ROWS_PER_INSERT = 32  # For short rows, running a statement costs more than storing the row.
 
 # Each table also has the number of the source that a row came from. They are merged in this order: a question
 # comes last, so that a reader never meets one whose text or answers are still to come.
@@ -61,8 +62,14 @@ def as_rows(records: Iterable[Record]) -> Rows:
 def insert_rows(connection: sqlite3.Connection, schema: str, source: int, rows: Rows) -> None:
     with refusing_unstorable():
         for table, values in rows.items():
-            places = ", ".join("?" * len(values[0]))
-            connection.executemany(f"INSERT INTO {schema}.staged_{table} VALUES ({source}, {places})", values)
+            insert = f"INSERT INTO {schema}.staged_{table} VALUES "
+            row = f"({source}{', ?' * len(values[0])})"
+            grouped = len(values) - len(values) % ROWS_PER_INSERT
+            if grouped:
+                groups = (values[first : first + ROWS_PER_INSERT] for first in range(0, grouped, ROWS_PER_INSERT))
+                cells = (list(chain.from_iterable(group)) for group in groups)
+                connection.executemany(insert + ", ".join([row] * ROWS_PER_INSERT), cells)
+            connection.executemany(insert + row, values[grouped:])
 
 
 @contextmanager

@@ -89,7 +89,7 @@ def test_every_table_gives_its_facts(store, tmp_path, form):
     assert store.rows("SELECT post, author, text FROM comments") == [(2, 7, None)]
     assert store.rows("SELECT id, created, account FROM users") == [(7, day(1), 70)]
     assert store.rows("SELECT since, until FROM coverage") == [(0, day(9))]
-    assert not list(store.home.path.glob("imports/*.sqlite*"))
+    assert not list(store.home.path.glob("imports/*"))
 
 
 def test_importing_twice_changes_nothing(store, tmp_path):

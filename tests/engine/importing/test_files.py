@@ -134,7 +134,7 @@ def test_one_bad_file_is_named_and_nothing_is_stored(store, tmp_path, dump, name
         import_paths(store, [dump, tmp_path / name])
     assert name.removesuffix("-Votes.csv") in str(refusal.value)
     assert everything(store) == EMPTY
-    assert not list(store.home.path.glob("imports/*.sqlite*"))
+    assert not list(store.home.path.glob("imports/*"))
 
 
 def test_a_table_twice_would_count_votes_twice_and_is_refused(store, tmp_path, dump):
