@@ -4,7 +4,7 @@ import json
 import random
 import socket
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 import pytest
@@ -57,7 +57,7 @@ def test_fifty_tabs_are_served_through_an_import_a_retrain_and_a_rollback(home, 
         vote_in_every_tab()
         starter = latest["tab 0"]["model"]
         commands = pool.submit(lambda: (server.run("import", dump), server.run("retrain")))
-        while not commands.done():
+        while not wait([commands], timeout=0.5).done:
             vote_in_every_tab()
         commands.result()
 
