@@ -15,6 +15,7 @@ from cqa_engine.features.prose import plain, prose_of
 from cqa_engine.features.thread import participants
 from cqa_engine.history import HORIZON
 from cqa_engine.models.examples import gather_examples
+from cqa_engine.models.labels import labels_of
 from cqa_engine.models.topics import TopicTable
 from cqa_engine.outcomes import Outcomes, levels_among_contemporaries
 from cqa_engine.progress import Progress, silent
@@ -37,7 +38,6 @@ class Corpus:
     host: str
     threads: list[Thread]
     facts: Facts
-    labels: Columns
     outcomes: Outcomes
     ledger: Ledger
     sampled_at: Floats  # When these were asked, and the unsettled ones among them.
@@ -71,8 +71,12 @@ class Corpus:
         names, sizes = np.unique(self.topics[self.topics != POOLED], return_counts=True)
         return names[np.argsort(-sizes, kind="stable")[:count]].tolist()
 
+    def labels(self, rows: Indexes) -> Columns:
+        """Worked out from these rows alone, so that no other question's fate moves or removes a label."""
+        return labels_of(self.outcomes[rows], self.facts.topics[rows], [None] * len(rows))[0]
+
     def levels(self, rows: Indexes) -> Floats:
-        """Ranked among these rows alone, so that no other question's fate moves a label."""
+        """Ranked among these rows alone."""
         return levels_among_contemporaries(self.outcomes[rows])
 
     def profiles_at(self, rows: Indexes, moment: float) -> Columns:
@@ -85,10 +89,8 @@ class Corpus:
         """How each question's topic had fared, going by what had settled before it was asked."""
         parts = []
         for rows in np.array_split(np.arange(len(self)), min(CATEGORY_UPDATES, len(self))):
-            settled = self.facts.created + HORIZON <= self.facts.created[rows[0]]
-            table = (
-                TopicTable.fit(self.facts[settled], taken(self.labels, settled)) if settled.any() else TopicTable({})
-            )
+            settled = np.flatnonzero(self.facts.created + HORIZON <= self.facts.created[rows[0]])
+            table = TopicTable.fit(self.facts[settled], self.labels(settled)) if len(settled) else TopicTable({})
             parts.append(table.read(self.facts[rows]))
         return joined(parts)
 
@@ -111,7 +113,6 @@ def load_corpus(store: Store, host: str, encoder: Encoder | None, progress: Prog
         host=host,
         threads=threads,
         facts=examples.facts[examples.fair],
-        labels=taken(examples.labels, examples.fair),
         outcomes=ledger.outcomes[numbers_of(ids, history.posts)],
         ledger=ledger,
         sampled_at=examples.facts.created,

@@ -29,7 +29,9 @@ def trend_table(
     return Table(title, caption, "Method", columns, rows)
 
 
-def compare(outcome: str, truth: Floats, chances: Mapping[str, Floats], proposed: str) -> Finding:
+def compare(
+    outcome: str, truth: Floats, chances: Mapping[str, Floats], proposed: str, by_starter: bool = False
+) -> Finding:
     """`proposed` is the method that the paper found best."""
     standings = {}
     for method, chance in chances.items():
@@ -49,4 +51,6 @@ def compare(outcome: str, truth: Floats, chances: Mapping[str, Floats], proposed
         lead, margin = gain[0], Z_95 * gain[1]
         verdict = "too close to call" if abs(lead) <= margin else "ahead" if lead > 0 else "behind"
         sentence += f"The served model reaches {standings[SERVED].auc:.3f}: {verdict}, at {lead:+.3f} ± {margin:.3f}."
+    if by_starter:
+        sentence += " It is the starter model, as retraining had too little history or was kept back."
     return Finding(outcome, list(standings.values()), sentence)

@@ -39,7 +39,7 @@ class Run:
     split: Split
     paper: Predictions
     served: Floats
-    learnt_here: bool
+    by_starter: bool
 
     @property
     def chances(self) -> dict[str, Floats]:
@@ -51,7 +51,7 @@ def study_quality(served: Served, pos_entropy: Floats | None, aside: Executor, p
     levels = corpus.levels(np.arange(len(corpus)))
     if np.isnan(levels).all():
         why = f"Ranking needs {FEWEST_TO_RANK} settled questions whose answers are all stored."
-        return Part(TITLE, SOURCE, [Section("Quality levels", [NotRun("all of Li et al.", why)])])
+        return Part(TITLE, SOURCE, [Section("Quality levels", [NotRun("the study of quality", why)])])
     columns, runs = table_6(corpus.facts.columns, pos_entropy), {}
     splits = {rate: split for rate in RATES if (split := quality_split(corpus, rate))}
     papers = {rate: aside.submit(predict_quality, corpus, columns, split) for rate, split in splits.items()}
@@ -60,7 +60,7 @@ def study_quality(served: Served, pos_entropy: Floats | None, aside: Executor, p
         progress("Rerunning Li et al.", done, len(splits))
         chances[rate] = served.chances(split, Target.QUALITY)
     for rate, split in splits.items():
-        runs[rate] = Run(split, papers[rate].result(), chances[rate], served.model(split).card.site is not None)
+        runs[rate] = Run(split, papers[rate].result(), chances[rate], served.is_starter(split))
     rate = min(runs, key=lambda rate: abs(rate - MAIN_RATE), default=MAIN_RATE)
     main = runs.get(rate)
     factors = Factors(corpus, levels, main.split if main else None, main.served if main else np.zeros(0))
@@ -73,7 +73,7 @@ def study_quality(served: Served, pos_entropy: Floats | None, aside: Executor, p
         Section("Features", _features(columns, is_high(levels), main, tagged=pos_entropy is not None)),
         Section("Predicting quality", prediction),
     ]
-    findings = [compare("Quality at posting", main.split.truth, main.chances, "MRLP")] if main else []
+    findings = [compare("Quality at posting", main.split.truth, main.chances, "MRLP", main.by_starter)] if main else []
     return Part(TITLE, SOURCE, sections, findings)
 
 
@@ -150,7 +150,7 @@ def _splits(runs: dict[float, Run]) -> Table:
             "{}, {}".format(*run.paper.alpha_and_beta) + ("" if run.paper.tuned else " (untuned)")
             for run in runs.values()
         ],
-        SERVED: ["retrained" if run.learnt_here else "starter" for run in runs.values()],
+        SERVED: ["starter" if run.by_starter else "retrained" for run in runs.values()],
     }
     return Table(
         "The splits (Table 5)",

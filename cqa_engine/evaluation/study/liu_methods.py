@@ -19,7 +19,7 @@ from cqa_engine.features.prose import prose_of
 from cqa_engine.features.thread import MOST_ANSWERS_READ, answers_by_others, thread_features
 from cqa_engine.replay import as_of, midnight_after
 from cqa_engine.store.history import numbers_of
-from cqa_engine.timelines import Floats
+from cqa_engine.timelines import Floats, Indexes
 
 SELECTED = 15
 C45 = "ASP_C4.5"
@@ -86,15 +86,17 @@ class Task:
             return classifier.predict_proba(values[test])[:, 1]
         return expit(classifier.decision_function(values[test]))
 
-    def heuristic(self) -> Floats:
-        """Satisfied from some number of answers up, which is the number that gains the most information."""
+    def enough_answers(self) -> float:
+        """The heuristic's threshold: the number that gains the most information."""
         answers, (train, taught) = self.columns["thread_answers"], (self.split.train, self.split.taught)
-        enough = max(
+        return max(
             np.unique(answers[train])[1:],
             key=lambda count: information_gain((answers[train] >= count).astype(float), taught),
             default=1,
         )
-        return (answers[self.split.test] >= enough).astype(float)
+
+    def heuristic(self) -> Floats:
+        return (self.columns["thread_answers"][self.split.test] >= self.enough_answers()).astype(float)
 
 
 def _counter(most: int | None = None) -> CountVectorizer:
@@ -108,15 +110,19 @@ def _has_words(texts: list[str]) -> bool:
 
 def satisfaction_task(corpus: Corpus) -> Task | None:
     """Offline where dated votes allow it, else online. None if there are too few questions for either."""
-    created, satisfied, history = corpus.facts.created, corpus.labels["satisfied"], corpus.ledger.history
-    at_posting = split_at(MAIN_RATE, created, lambda rows: satisfied[rows])
+    created, history = corpus.facts.created, corpus.ledger.history
+
+    def satisfied(rows: Indexes) -> Floats:
+        return corpus.labels(rows)["satisfied"]
+
+    at_posting = split_at(MAIN_RATE, created, satisfied)
     if at_posting is None:
         return None
     columns, texts = corpus.facts.columns | corpus.category_features(), {"question": corpus.texts}
     midnights = midnight_after(created)
     posts = numbers_of([thread.question.id for thread in corpus.threads], history.posts)
     known_open = (history.votes_seen[posts] >= midnights) & (history.accepted_at[posts] > midnights)
-    at_midnight = split_at(MAIN_RATE, created, lambda rows: np.where(known_open, satisfied, np.nan)[rows])
+    at_midnight = split_at(MAIN_RATE, created, lambda rows: np.where(known_open[rows], satisfied(rows), np.nan))
     if at_midnight is None:
         return Task(at_posting, False, columns, texts, {})
     threads = as_of(history, corpus.threads, midnights)

@@ -45,9 +45,9 @@ def study_satisfaction(served: Served, aside: Executor, progress: Progress) -> P
     corpus, task = served.corpus, satisfaction_task(served.corpus)
     if task is None:
         why = f"A split needs {NEEDS}."
-        if len(corpus) >= FEWEST_QUESTIONS and not np.nansum(corpus.labels["satisfied"]):
+        if len(corpus) >= FEWEST_QUESTIONS and not np.nansum(corpus.labels(np.arange(len(corpus)))["satisfied"]):
             why = "Askers on this site do not mark solutions."
-        return Part(TITLE, SOURCE, [Section("Classifiers", [NotRun("all of Liu et al.", why)])])
+        return Part(TITLE, SOURCE, [Section("Classifiers", [NotRun("the study of satisfaction", why)])])
     study = Experiments(task, served)
     classifying = aside.submit(lambda: study.by_features)
     for done, smaller in enumerate(study.smaller_tasks):
@@ -98,7 +98,9 @@ class Experiments:
             for method, chances in self.by_features.items()
         }
         outcome = "Satisfaction at the first midnight" if self.task.offline else "Satisfaction at posting"
-        return compare(outcome, truth, at_their_best | {SERVED: self.ours}, C45)
+        return compare(
+            outcome, truth, at_their_best | {SERVED: self.ours}, C45, self.served.is_starter(self.task.split)
+        )
 
     def classifiers(self) -> Section:
         task, split, measures = self.task, self.task.split, ("f1", "accuracy", "auc")
@@ -112,7 +114,7 @@ class Experiments:
             "The five classifiers (Table 6)",
             "The baselines and the served model do not depend on the set of features, so their figures repeat. On "
             "Yahoo! Answers, where half of the askers were satisfied, C4.5 with the top 15 reached an F1 of 0.77."
-            + (" The heuristic says yes from some number of answers up." if task.offline else ""),
+            + (f" The heuristic says yes to {task.enough_answers():.0f} or more answers." if task.offline else ""),
             "Method",
             [
                 Column(NAMES[measure].removeprefix("ROC "), ranked=True, group=group)
@@ -141,7 +143,8 @@ class Experiments:
             chances = {f"{C45}, online": online.predict(C45, online.selected()), f"{C45}, offline": whole}
             ours = {f"{SERVED}, online": self.served_chances(online), f"{SERVED}, offline": self.ours}
             caption = (
-                "The same questions, at posting and at their first midnight. The paper’s F1 rose from 0.74 to 0.77."
+                "The same questions, at posting and at their first midnight. The paper’s F1 rose from 0.74 to 0.77. "
+                "The served model’s online chances run high here, as they allow for an accept before that midnight."
             )
             blocks = [self._table("Online against offline (Table 8)", caption, chances, ours)]
         groups = [group for group in asp.GROUPS if task.features(without=group) != task.features()]
@@ -234,5 +237,5 @@ def _trend(
     drawn = {method: found for method, found in results.items() if method != MAJORITY}
     return [
         Plot(f"By the {by} ({figure})", caption, plots.curves(steps, axis, drawn, plotted)),
-        trend_table(f"The same in figures, by the {by}", f"{axis} run along the top.", steps, results, plotted[2:]),
+        trend_table(f"Figures by the {by}", f"{axis} run along the top.", steps, results, plotted[2:]),
     ]

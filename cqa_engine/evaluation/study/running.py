@@ -29,13 +29,16 @@ DEPARTURES = [
     "An asker’s record is rebuilt from dated events, as it stood at posting. Li et al. took it from profiles "
     "crawled once the questions were resolved.",
     "The harmonic function and MRLP hold all test questions in one graph, as printed. So that no outcome from after "
-    "the cut gets in, those graphs take each asker’s record as it stood at the cut.",
+    "the cut gets in, those graphs take each asker’s record as it stood at the cut. "
+    "Later questions’ wording, askers and topics do shape them.",
     "Quality levels are ranked among a question’s contemporaries, and separately on each side of a cut. Li et al. "
     "ranked two months at once, and kept only resolved questions; these figures cover every asker and question.",
     "Parameters and the top features are chosen on training questions. Li et al. tuned at the 90% rate, whose "
     "training questions are test questions at the lower rates.",
     "Offline means a thread’s first UTC midnight, and leaves out threads with an answer accepted by then. Liu et al. "
     "read threads from a later crawl.",
+    "Periods and categories in which hardly anyone marks a solution say nothing of satisfaction, and are left out of "
+    "its figures. Each side of the cut is judged on its own.",
 ]
 STAND_INS = [
     "Up-votes stand in for stars and tags of interest, reputation for points, an accept for a rating of three stars "
@@ -91,4 +94,6 @@ def _method(*, with_encoder: bool) -> Part:
         Section("Departures from the papers", DEPARTURES),
         Section("Stand-ins and limits", STAND_INS),
     ]
-    return Part("Method", "What the figures rest on. In a table, bold marks the best of a column.", sections)
+    return Part(
+        "Method", "What the figures rest on. In a table, bold marks a column’s best method, baselines apart.", sections
+    )

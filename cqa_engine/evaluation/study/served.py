@@ -35,6 +35,9 @@ class Served:
             self._models[split.cut, most] = own or starter_unseen(host, since=split.cut)
         return self._models[split.cut, most]
 
+    def is_starter(self, split: Split) -> bool:
+        return self.model(split).card.site is None
+
     def chances(
         self, split: Split, target: Target, threads: Columns | None = None, *, narrowed: bool = False
     ) -> Floats:

@@ -114,8 +114,14 @@ def test_a_history_without_bodies_tags_or_dated_votes_says_what_was_not_run():
 
 def test_a_site_that_marks_no_solutions_gets_the_study_of_quality_alone():
     report = study_of(changed(changed(community(500), Question, accepted=False, accepted_answer=None), Vote, accepts=0))
-    assert gaps(report)["all of Liu et al."] == "Askers on this site do not mark solutions."
+    assert gaps(report)["the study of satisfaction"] == "Askers on this site do not mark solutions."
     assert [finding.outcome for finding in report.findings] == ["Quality at posting"]
+
+
+def test_a_finding_says_when_it_is_the_starter_that_serves(report):
+    (young, *_) = study_of(community(390)).findings
+    assert "It is the starter model" in young.sentence
+    assert not any("starter" in finding.sentence for finding in report.findings)
 
 
 @pytest.mark.parametrize(("questions", "described"), [(1, False), (130, False), (200, True)])
@@ -123,7 +129,7 @@ def test_a_site_too_small_to_test_on_gets_no_figure_for_any_method(questions, de
     report = study_of(community(questions))
     assert report.findings == []
     assert ("Questions by level (Table 3)" in tables(report)) == described
-    assert "all of Liu et al." in gaps(report)
+    assert "the study of satisfaction" in gaps(report)
     assert 'class="served"' not in report.html()
 
 
