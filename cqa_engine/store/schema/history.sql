@@ -38,8 +38,9 @@ CREATE TABLE answers (
     votes_seen REAL,
     PRIMARY KEY (site, id)
 ) WITHOUT ROWID;
-CREATE INDEX answers_by_question ON answers (site, question);
-CREATE INDEX answers_by_author ON answers (site, author, created);
+-- These hold every column. Otherwise SQLite would rather scan all of a site's answers by their primary key.
+CREATE INDEX answers_by_question ON answers (site, question, created, author, votes_seen);
+CREATE INDEX answers_by_author ON answers (site, author, created, question, votes_seen);
 
 -- Each distinct text that a post was seen with. Tags are a JSON array. A NULL is a part that was not shown.
 CREATE TABLE revisions (

@@ -96,6 +96,12 @@ def test_one_bad_record_stores_none_and_spoils_no_later_write(store, record, cau
     assert store.rows("SELECT id FROM questions UNION SELECT id FROM users") == [(3,)]
 
 
+@pytest.mark.parametrize("column", ["question", "author"])
+def test_answers_are_found_without_scanning_their_site(store, column):
+    sql = f"EXPLAIN QUERY PLAN SELECT * FROM answers WHERE site = 1 AND {column} IN (SELECT value FROM json_each('[]'))"
+    assert f"answers_by_{column} (site=? AND {column}=?)" in store.rows(sql)[0][-1]
+
+
 def maybe(*values):
     return st.sampled_from([None, *values])
 
