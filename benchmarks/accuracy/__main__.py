@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from benchmarks.accuracy import site_models, starter_model
-from benchmarks.accuracy.bench import FIRST_TEST_DAY, Bench
-from cqa_engine.features.encoder import fetch_encoder, load_encoder
+from benchmarks.accuracy.bench import FIRST_TEST_DAY, Bench, RememberingEncoder
+from cqa_engine.features.encoder import fetch_encoder
 from cqa_engine.home import Home
 from cqa_engine.importing import import_paths
 from cqa_engine.store.database import Store
@@ -25,10 +25,9 @@ TABLES = {
 def main(history: Path, scratch: Path, tables: tuple[str, ...]) -> None:
     """Print accuracy on the real dumps in HISTORY. SCRATCH keeps the store and embeddings between runs."""
     home = Home(scratch)
-    fetch_encoder(home)
-    encoder = load_encoder(home)
-    if encoder is None:
+    if not fetch_encoder(home):
         raise click.ClickException("The encoder could not be downloaded.")
+    encoder = RememberingEncoder(home)
     with Store(home) as store:
         for host in set(FIRST_TEST_DAY) - set(store.hosts()):
             import_paths(store, history.glob(f"{host}*"), site=host)

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 
 from cqa_engine.evaluation.backtest import Backtest, backtest, later_questions
 from cqa_engine.features.encoder import Encoder
+from cqa_engine.home import Home
 from cqa_engine.models.model import Model
 from cqa_engine.records import Id
 from cqa_engine.store.database import Store
@@ -24,6 +26,14 @@ OUTCOMES = ["quality", "satisfied", "trouble"]
 
 def first_test_moment(host: str) -> float:
     return datetime.fromisoformat(FIRST_TEST_DAY[host]).replace(tzinfo=UTC).timestamp()
+
+
+class RememberingEncoder(Encoder):
+    """The same questions are scored in many scratch stores."""
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home)
+        self._encode_one = cache(self._encode_one)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ import numpy as np
 
 from benchmarks.accuracy.bench import FIRST_TEST_DAY, OSM, OUTCOMES, TRAVEL, Bench, aucs, first_test_moment, print_table
 from cqa_engine.evaluation.backtest import Backtest, later_questions
-from cqa_engine.features.facts import Facts, as_list_row
+from cqa_engine.features.facts import Facts
+from cqa_engine.features.reading import as_list_row
 from cqa_engine.home import Home
 from cqa_engine.models.examples import gather_examples
 from cqa_engine.models.forecasting import Tallies, outlook
@@ -18,7 +19,7 @@ from cqa_engine.models.model import Model, Target
 from cqa_engine.models.retraining import train_as_of
 from cqa_engine.models.starter import starter_unseen
 from cqa_engine.outcomes import fates
-from cqa_engine.records import Id, Judgement, Origin, Source, Thread, Verdict
+from cqa_engine.records import Id, Judgement, Origin, Question, Source, Thread, Verdict
 from cqa_engine.store.database import Store
 from cqa_engine.store.readings import Readings
 from cqa_engine.store.threads import first_threads
@@ -40,7 +41,7 @@ def as_first_seen(bench: Bench, host: str, ids: Sequence[Id]) -> list[Thread]:
     for thread, points, complete in zip(threads, columns["points"], columns["complete"], strict=True):
         asked = thread.question
         shown = int(points) + 1 if complete else None
-        fresh = type(asked)(
+        fresh = Question(
             asked.id, asked.title, asked.created, asked.asker, asked.body, tags=asked.tags, score=0, reputation=shown
         )
         pages.append(Thread(fresh, asked.created or 0, early_reputation=shown))

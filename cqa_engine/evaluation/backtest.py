@@ -22,6 +22,7 @@ from cqa_engine.outcomes import is_high, load_outcomes, quality_levels
 from cqa_engine.progress import Progress, silent
 from cqa_engine.records import Id
 from cqa_engine.replay import as_of, midnight_after
+from cqa_engine.spreadsheets import guarded
 from cqa_engine.store.database import Store
 from cqa_engine.store.history import load_history, numbers_of
 from cqa_engine.store.readings import Readings
@@ -48,7 +49,12 @@ class Backtest:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["question_id", *self.chances])
         for id_, *chances in zip(self.ids, *self.chances.values(), strict=True):
-            writer.writerow([id_, *("" if np.isnan(chance) else f"{chance:.6f}" for chance in chances)])
+            writer.writerow(
+                [
+                    guarded(id_) if isinstance(id_, str) else id_,
+                    *("" if np.isnan(chance) else f"{chance:.6f}" for chance in chances),
+                ]
+            )
 
 
 def model_as_of(

@@ -3,7 +3,7 @@
 import logging
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -75,9 +75,9 @@ class Encoder:
         self._truncation = Truncation(max_length=MOST_TOKENS)
         self._workers = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="encoder")
 
-    def encode(self, texts: Sequence[str]) -> list[Floats]:
-        """Unit vectors. Texts are never batched, as the quantised model's output shifts with its batch."""
-        return list(self._workers.map(self._encode_one, texts))
+    def encode(self, texts: Sequence[str]) -> Iterator[Floats]:
+        """Unit vectors, begun at once. Texts go singly, as the quantised model's output shifts with its batch."""
+        return self._workers.map(self._encode_one, texts)
 
     def _encode_one(self, text: str) -> Floats:
         encoding = self._tokenizer.encode(text, padding=None, truncation=self._truncation)

@@ -53,7 +53,7 @@ class Ledger:
         self.resolved = timelines(is_question, author, history.satisfied_at)
         self.closed = timelines(is_question, author, history.closed_at)
         self.accept_delays = timelines(
-            is_question, author, history.satisfied_at, np.log1p((history.satisfied_at - created) / DAY)
+            is_question, author, history.satisfied_at, np.log1p(np.maximum(history.satisfied_at - created, 0) / DAY)
         )
         self.best_answers = timelines(by_other, author, history.accepted_at)
         on_question = is_question[votes.post]

@@ -22,6 +22,7 @@ RECOMMENDATION = re.compile(
     re.I,
 )
 FAILURE = re.compile(r"\b(error|exception|fail(s|ed|ing)?|crash\w*|(not|n't) work\w*)\b", re.I)
+MOST_REMEMBERED_WORDS = 50_000
 _sentencizer_lock = Lock()
 
 
@@ -83,8 +84,10 @@ def _sentencizer() -> Any:
 
 
 def sentences_of(text: str) -> list[str]:
-    # The lock guards the pipeline's vocabulary, and the zone stops it from growing with every new word.
-    with _sentencizer_lock, _sentencizer().memory_zone():
+    with _sentencizer_lock:
+        # A pipeline remembers every word that it meets.
+        if len(_sentencizer().vocab) > MOST_REMEMBERED_WORDS:
+            _sentencizer.cache_clear()
         return [sentence.text for sentence in _sentencizer()(text).sents]
 
 

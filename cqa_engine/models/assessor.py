@@ -1,5 +1,6 @@
 """The entrance to the models: chances, reasons and marks for any threads of any site."""
 
+import gc
 import logging
 import math
 from collections.abc import Sequence
@@ -13,12 +14,13 @@ from threadpoolctl import threadpool_limits
 from cqa_engine.assessment import Assessment, Outcome, Reason
 from cqa_engine.features.columns import Columns
 from cqa_engine.features.encoder import Encoder, has_encoder, load_encoder
+from cqa_engine.history import HORIZON
 from cqa_engine.home import Home
 from cqa_engine.models.bands import attention
 from cqa_engine.models.card import Card
 from cqa_engine.models.forecasting import Outlook, Tallies, outlook
 from cqa_engine.models.model import Forecast, Model, Target
-from cqa_engine.models.reasons import reasons_for
+from cqa_engine.models.reasons import group_weights, reasons_for
 from cqa_engine.models.shelf import Shelf
 from cqa_engine.models.similarity import SimilarityFinder
 from cqa_engine.models.starter import starter
@@ -28,6 +30,7 @@ from cqa_engine.store.readings import Readings
 from cqa_engine.timelines import Floats
 
 MODELS_IN_MEMORY = 4
+ENDORSING_SCORE = 3
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +65,8 @@ class Assessor:
         question = Question(1, "Is it ready?", 0, body="<p>It should be.</p>")
         with Store(self._home) as store:
             self.assess(store, "", [Thread(question, 0, [Answer(2, 1, 0, body="<p>Yes.</p>")])])
+        # The libraries' objects live for ever, and walking them in each collection would stall a badge.
+        gc.freeze()
 
     def similar(self, store: Store, host: str, thread: Thread, limit: int = 5) -> list[tuple[Id, float]]:
         """The most similar earlier questions, with their similarity from 0 to 1."""
@@ -145,7 +150,7 @@ def _assessments(model: Model, version: str, threads: Sequence[Thread], seen: Ou
                 satisfied_live=told(Target.SATISFIED_LIVE),
                 solved=told(Target.SOLVED),
                 expected_up_votes=float(chances[Target.UP_VOTES][row]),
-                attention=attention(model.card.bands, told(Target.TROUBLE)),
+                attention=None if _is_endorsed(thread) else attention(model.card.bands, told(Target.TROUBLE)),
                 first_time_asker=False if asked > 0 else True if values[row]["complete"] else None,
                 reasons=reasons,
                 abstentions={Outcome(outcome): why for outcome, why in abstentions.items()},
@@ -158,15 +163,17 @@ def _assessments(model: Model, version: str, threads: Sequence[Thread], seen: Ou
 
 def _explanation(
     forecast: Forecast, outcome: Outcome, chances: dict[Target, Floats]
-) -> tuple[list[dict[str, float]], list[bool]]:
-    """Each row's contributions, and whether its chance is above the site's usual rate."""
-    target = Target(outcome)
-    parts, chance = forecast.contributions(target), chances[target]
-    if outcome is Outcome.SATISFIED:
-        chance = chances[Target.SATISFIED_LIVE]
-        for name, part in forecast.contributions(Target.SATISFIED_LIVE).items():
-            parts[name] = parts.get(name, 0) + part
-    return _rows(parts), (chance > forecast.levels[target].rate).tolist()
+) -> tuple[list[list[float]], list[bool]]:
+    """Each row's weights for reasons, and whether its chance is above the site's usual rate."""
+    steps = [Target.SATISFIED, Target.SATISFIED_LIVE] if outcome is Outcome.SATISFIED else [Target(outcome)]
+    return group_weights(*forecast.contributions(*steps)), (chances[steps[-1]] > forecast.levels[outcome].rate).tolist()
+
+
+def _is_endorsed(thread: Thread) -> bool:
+    """Once the community has voted for a question, how it looked at posting is no cause for attention."""
+    question = thread.question
+    is_old = question.created is not None and thread.seen_at - question.created >= HORIZON
+    return (question.score or 0) >= (1 if is_old else ENDORSING_SCORE)
 
 
 def _rows(columns: Columns) -> list[dict[str, float]]:

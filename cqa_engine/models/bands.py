@@ -24,8 +24,9 @@ def attention_bands(truth: Floats, chance: Floats) -> dict[str, Band]:
     precision = hits / flagged
     # One standard error is taken off, as the best of many thresholds is partly luck.
     assured = precision - np.sqrt(precision * (1 - precision) / flagged)
-    possible = (flagged >= FEWEST_FLAGGED) & np.append(said[1:] < said[:-1], True)
     useful = min(LEAST_LIFT * troubled.mean(), (1 + troubled.mean()) / 2)
+    # The last question marked must deserve it too, and not ride on the precision of those above it.
+    possible = (flagged >= FEWEST_FLAGGED) & np.append(said[1:] < said[:-1], True) & (said >= 0.8 * useful)
     bands: dict[str, Band] = {}
     for band, goal in ((Attention.LIKELY, LIKELY_PRECISION), (Attention.MAYBE, MAYBE_PRECISION)):
         reached = np.flatnonzero(possible & (assured >= max(goal, useful)))

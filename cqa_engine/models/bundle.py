@@ -14,7 +14,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 import numpy as np
 
 from cqa_engine.errors import ModelError
-from cqa_engine.features.facts import FEATURES_VERSION
+from cqa_engine.features.reading import FEATURES_VERSION
 from cqa_engine.models.model import Model
 
 FORMAT_VERSION = 1

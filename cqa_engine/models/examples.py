@@ -1,19 +1,21 @@
 """A site's labelled history, as a model on a given day could have learnt from it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from cqa_engine.features.asker import posting_moments
-from cqa_engine.features.climate import Tally, tally
+from cqa_engine.features.climate import WINDOW, Tally, tally
 from cqa_engine.features.columns import Columns, hidden, joined
 from cqa_engine.features.encoder import Encoder
-from cqa_engine.features.facts import FactFinder, Facts, as_list_row
+from cqa_engine.features.facts import Facts, find_facts
 from cqa_engine.features.ledger import Ledger
+from cqa_engine.features.reading import Reading, as_list_row
 from cqa_engine.features.thread import UNSEEN_IN_LISTS, participants, thread_features
 from cqa_engine.history import HORIZON
+from cqa_engine.memory import garbage_collection_paused
 from cqa_engine.models.labels import labels_of
 from cqa_engine.progress import Progress, silent
 from cqa_engine.records import Id, Thread
@@ -21,6 +23,7 @@ from cqa_engine.replay import as_of, midnight_after
 from cqa_engine.store.database import Store
 from cqa_engine.store.history import load_history, numbers_of
 from cqa_engine.store.readings import Readings
+from cqa_engine.store.surroundings import questions_before
 from cqa_engine.store.threads import first_threads
 from cqa_engine.store.training import sampled_questions, trains_on_followed, verdicts_before
 from cqa_engine.timelines import Flags, Floats, Indexes
@@ -91,6 +94,7 @@ class Examples:
         )
 
 
+@garbage_collection_paused()
 def gather_examples(
     store: Store,
     host: str,
@@ -120,11 +124,17 @@ def gather_examples(
     row_of = {id_: row for row, id_ in enumerate(ids)}
 
     @cache
-    def tally_of(window: Sequence[Id]) -> Tally:
+    def tally_before(cut: float) -> Tally:
+        window = questions_before(store, site, cut, WINDOW)
         return tally(outcomes[np.array([row_of[id_] for id_ in window if id_ in row_of], int)])
 
-    finder = FactFinder(Readings(store, site, remember=True, progress=progress), encoder, ledger, tally_of)
-    facts = finder.facts(threads)
+    def facts_of(threads: Sequence[Thread]) -> Facts:
+        readings = Readings(store, site, remember=True, progress=progress)
+        return find_facts(
+            threads, Reading(readings, encoder, [thread.question for thread in threads]), ledger, tally_before
+        )
+
+    facts = facts_of(threads)
     labels, quiet = labels_of(outcomes, facts.topics, [verdicts.get(id_) for id_ in ids])
     random = np.random.default_rng(0)
     thinned_from = np.flatnonzero(random.random(len(ids)) < thinned_share)
@@ -142,7 +152,7 @@ def gather_examples(
         fair=outcomes.fair,
         judged=np.array([id_ in verdicts for id_ in ids], bool),
         silent_topics=quiet,
-        thinned=_thinned(finder, [threads[row] for row in thinned_from], random),
+        thinned=_thinned(facts_of, [threads[row] for row in thinned_from], random),
         thinned_from=thinned_from,
         live=_thinned_live(live, live_thinned, random),
         live_from=live_from,
@@ -153,7 +163,9 @@ def gather_examples(
     )
 
 
-def _thinned(finder: FactFinder, threads: Sequence[Thread], random: np.random.Generator) -> Facts:
+def _thinned(
+    facts_of: Callable[[Sequence[Thread]], Facts], threads: Sequence[Thread], random: np.random.Generator
+) -> Facts:
     """The questions with what a list row, an empty or outdated store, or a missing encoder would hide."""
 
     def by_chance(share: float) -> Flags:
@@ -163,7 +175,7 @@ def _thinned(finder: FactFinder, threads: Sequence[Thread], random: np.random.Ge
         thread._replace(question=as_list_row(thread.question, with_excerpt=excerpt)) if row else thread
         for thread, row, excerpt in zip(threads, by_chance(0.45), by_chance(0.6), strict=True)
     ]
-    facts = finder.facts(shown)
+    facts = facts_of(shown)
     incomplete = by_chance(0.8)
     newcomer = facts.columns["record_questions"] + facts.columns["record_answers"] == 0
     unknown = incomplete & (by_chance(0.7) | newcomer)

@@ -79,7 +79,7 @@ class Graph:
         meanings /= np.linalg.norm(meanings, axis=1, keepdims=True)
         return replace(
             self,
-            meanings=meanings.astype(np.float16),
+            meanings=(np.round(meanings * 512) / 512).astype(np.float16),  # Coarse values compress.
             values=values,
             neighbours=max(1, len(meanings) // 16),
             profiles=profiles.astype(np.float16),

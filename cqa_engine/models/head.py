@@ -1,5 +1,6 @@
 """The second stage: one outcome's score, as a linear model with boosted trees on what it leaves over."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -25,6 +26,7 @@ BOOSTING = {
     "extra_trees": True,
     "max_bin": 31,
     "bin_construct_sample_cnt": 5000,
+    "feature_pre_filter": False,
     "force_col_wise": True,
     "deterministic": True,
     "num_threads": 1,
@@ -120,10 +122,16 @@ def fit_head(design: Design, lesson: Lesson, penalties: Floats, inherit_penalty:
         import lightgbm
 
         data = lightgbm.Dataset(design.values[rows], labels, weight=weights, init_score=start + inputs @ solution)
-        model = lightgbm.train(BOOSTING | {"feature_pre_filter": False}, data, trees).model_to_string()
+        model = _shortened(lightgbm.train(BOOSTING, data, trees).model_to_string())
     return Head(
         design.names, design.scaling, solution[:features], when_unknown, 1 + float(solution[features + gaps]), model
     )
+
+
+def _shortened(trees: str) -> str:
+    """With seven digits for seventeen, and so without the optional index of each tree's length."""
+    trees = re.sub(r"tree_sizes=.*\n", "", trees)
+    return re.sub(r"\d+\.\d{8,}(e-?\d+)?", lambda number: f"{float(number[0]):.7g}", trees)
 
 
 def _newton(inputs: Floats, labels: Floats, weights: Floats, start: Floats, penalty: Floats, is_count: bool) -> Floats:

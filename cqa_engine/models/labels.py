@@ -49,7 +49,7 @@ def labels_of(
         "answers": np.log1p(outcomes.answers),
         "speed": np.log1p(outcomes.speed * 1440),
         "best_score": np.log1p(np.maximum(outcomes.best_score, 0)),
-        "accept_delay": np.log1p(outcomes.accept_delay / HOUR),
+        "accept_delay": np.log1p(np.maximum(outcomes.accept_delay, 0) / HOUR),
     }
     labels = {name: np.where(outcomes.fair, values, np.nan) for name, values in community.items()}
     labels["mrlp"] = labels["level"].copy()

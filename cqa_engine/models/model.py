@@ -1,6 +1,5 @@
 """A model: the starter's layer, a site's own on top of it, and the levels that turn their scores into chances."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -127,10 +126,8 @@ class Forecast:
         added = {"posting_log_odds": self.log_odds(Target.SATISFIED)} | threads
         return Forecast(self.layers, self.levels, [columns | added for columns in self.seen])
 
-    def contributions(self, target: Target) -> Columns:
-        """What each feature adds to the log-odds, over all layers."""
-        parts: dict[str, Floats] = defaultdict(lambda: np.zeros(len(self.seen[0]["complete"])))
-        for head, columns, weight in self._weighted_heads(target):
-            for name, part in zip(head.names, weight * head.contributions(columns).T, strict=True):
-                parts[name] += self.levels[target].confidence * part
-        return dict(parts)
+    def contributions(self, *targets: Target) -> tuple[list[str], Floats]:
+        """Features' names, and for each row what they add to the log-odds. A name comes once for each head."""
+        heads = [(self.levels[target].confidence, *head) for target in targets for head in self._weighted_heads(target)]
+        parts = [confidence * weight * head.contributions(columns) for confidence, head, columns, weight in heads]
+        return [name for _, head, _, _ in heads for name in head.names], np.hstack(parts)

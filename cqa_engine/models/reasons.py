@@ -1,11 +1,13 @@
 """Why a prediction is what it is: the features that really moved it, where their evidence agrees."""
 
-from collections import defaultdict
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
 
 from cqa_engine.assessment import Outcome, Reason
 from cqa_engine.models.cues import CUES, Cue, Remark, Values
+from cqa_engine.timelines import Floats
 
 MOST_REASONS = 3
 # In log-odds: about two percentage points at even chances.
@@ -24,25 +26,31 @@ FARED = {
 TOPIC_COLUMN = {Outcome.QUALITY: "topic_level", Outcome.SATISFIED: "topic_satisfied", Outcome.TROUBLE: "topic_trouble"}
 
 
-@cache
-def _cue_of(feature: str) -> Cue | tuple[str, ...] | None:
-    for group in (RESEMBLANCE, TOPIC):
-        if feature.startswith(group):
-            return group
-    return next((cue for cue in CUES if feature.startswith(cue.features)), None)
+Group = Cue | tuple[str, ...]
+GROUPS: list[Group] = [RESEMBLANCE, TOPIC, *CUES]
+
+
+@lru_cache(maxsize=64)
+def _membership(features: tuple[str, ...]) -> Floats:
+    """Each feature belongs to the first group that claims it, if any does."""
+    prefixes = [group.features if isinstance(group, Cue) else group for group in GROUPS]
+    claims = np.array([[feature.startswith(claimed) for claimed in prefixes] for feature in features])
+    return (claims & (claims.cumsum(axis=1) == 1)).astype(float)
+
+
+def group_weights(features: Sequence[str], contributions: Floats) -> list[list[float]]:
+    """For each row, what each of GROUPS adds to the log-odds."""
+    return (contributions @ _membership(tuple(features))).tolist()
 
 
 def reasons_for(
-    outcome: Outcome, contributions: Mapping[str, float], values: Values, *, raised: bool, own_history: bool
+    outcome: Outcome, weights: Sequence[float], values: Values, *, raised: bool, own_history: bool
 ) -> list[Reason]:
     """The strongest pushes in the way that the prediction leans: up if `raised` above the usual, else down."""
-    weights: dict[Cue | tuple[str, ...] | None, float] = defaultdict(float)
-    for feature, contribution in contributions.items():
-        weights[_cue_of(feature)] += contribution
     favourable = raised != (outcome is Outcome.TROUBLE)
     reasons = []
-    for cue, weight in sorted(weights.items(), key=lambda item: -abs(item[1])):
-        if cue is None or (weight > 0) != raised or abs(weight) < LEAST_WEIGHT:
+    for cue, weight in sorted(zip(GROUPS, weights, strict=True), key=lambda item: -abs(item[1])):
+        if (weight > 0) != raised or abs(weight) < LEAST_WEIGHT:
             continue
         if isinstance(cue, Cue):
             code, remark = cue.code, cue.remark(values)

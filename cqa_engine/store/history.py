@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cqa_engine.history import NOBODY, History, Sightings, Votes
+from cqa_engine.history import HORIZON, NOBODY, History, Sightings, Votes
 from cqa_engine.records import Id, Origin
 from cqa_engine.store.database import Store
 from cqa_engine.timelines import Floats, Indexes
@@ -30,6 +30,13 @@ def load_history(
     with_followed: bool = True,
 ) -> History:
     """These questions' threads, and all that each of these users posted before a moment of their own."""
+    with store.snapshot():
+        return _load(store, site, questions, users, with_followed)
+
+
+def _load(
+    store: Store, site: int | None, questions: Collection[Id], users: Mapping[Id, float], with_followed: bool
+) -> History:
     origins = [origin for origin in Origin if with_followed or origin != Origin.FOLLOW]
     allowed = f"origin IN ({', '.join(str(int(origin)) for origin in origins)})"
     visible = (
@@ -55,7 +62,9 @@ def load_history(
         "id, asker, created, votes_seen, can_accept", "questions", "id", asked.union(row[4] for row in given)
     )
     numbers = {row[0]: number for number, row in enumerate(question_rows)}
-    answer_rows = list({row[0]: row for row in received + given if row[4] in numbers}.values())
+    answer_rows = list(
+        {row[0]: row for row in received + given if row[4] in numbers and row[0] not in numbers}.values()
+    )
     numbers.update((row[0], number) for number, row in enumerate(answer_rows, len(question_rows)))
     _, authors, created, votes_seen, last = _columns(question_rows + answer_rows, 5)
     people = {user: number for number, user in enumerate(dict.fromkeys(chain(users, authors))) if user is not None}
@@ -67,6 +76,9 @@ def load_history(
     accepts = votes[votes[:, 4] > 0]
     np.minimum.at(dated_accepts, accepts[:, 0].astype(int), accepts[:, 1])
     commenters, commented = _columns(by_users("author, created", "comments", "author"), 2)
+    # Where dated votes cover a post's first 30 days, its sightings add nothing to what they say.
+    undated = (row[0] for row in question_rows + answer_rows if (row[3] or 0) < (row[2] or np.inf) + HORIZON)
+    sighted = sorted(numbers.keys() & {*asked, *undated}, key=numbers.__getitem__)
     count = len(question_rows)
     return History(
         posts=numbers,
@@ -79,7 +91,7 @@ def load_history(
         votes_seen=np.nan_to_num(_floats(votes_seen), nan=-np.inf),
         dated_votes=Votes(votes[:, 0].astype(int), votes[:, 1], votes[:, 2], votes[:, 3]),
         dated_accepts=dated_accepts,
-        sightings=_sightings(store, site, numbers, allowed),
+        sightings=_sightings(store, site, sighted, numbers, allowed),
         comment_author=numbers_of(commenters, people),
         comment_created=_floats(commented),
         periods=_covered_periods(store, site),
@@ -113,18 +125,20 @@ def _numbered(
     return matrix
 
 
-def _sightings(store: Store, site: int | None, numbers: Mapping[Id, int], allowed: str) -> Sightings:
+def _sightings(
+    store: Store, site: int | None, posts: Sequence[Id], numbers: Mapping[Id, int], allowed: str
+) -> Sightings:
     rows = rows_for(
         store,
         f"""SELECT key, seen_at, origin, score, up_votes, answer_count, accepted, accepted_answer, status, status_since
             FROM json_each(:ids) CROSS JOIN sightings ON site = :site AND post = value WHERE {allowed}""",
         site,
-        numbers,
+        posts,
     )
     rows.sort(key=lambda row: row[:3])
     post, seen_at, origin, score, up_votes, answer_count, accepted, answer, status, since = _columns(rows, 10)
     return Sightings(
-        post=np.array(post, int),
+        post=numbers_of(posts, numbers)[np.array(post, int)],
         seen_at=_floats(seen_at),
         origin=_floats(origin),
         score=_floats(score),

@@ -10,6 +10,8 @@ from cqa_engine.store.database import Store
 from cqa_engine.store.history import LISTED, rows_for
 from cqa_engine.timelines import Floats
 
+_LAST_QUESTIONS = "SELECT id FROM questions WHERE site = ?1 AND created < ?2 ORDER BY created DESC, id DESC LIMIT ?3"
+
 
 class Arrival(NamedTuple):
     created: float
@@ -55,10 +57,14 @@ def sign_ups(store: Store, site: int | None, users: Collection[Id]) -> dict[Id |
     return {user: (created, account) for user, created, account in rows_for(store, sql, site, users)}
 
 
-def sighting_stamp(store: Store, site: int | None, questions: Collection[Id]) -> tuple[int, float | None]:
-    """A stamp that changes whenever one of these questions is seen again."""
-    sql = f"SELECT count(*), max(seen_at) FROM sightings WHERE site = :site AND post IN {LISTED}"
-    return rows_for(store, sql, site, questions)[0]
+def questions_before(store: Store, site: int | None, moment: float, count: int) -> list[Id]:
+    return [id_ for (id_,) in store.rows(_LAST_QUESTIONS, [site, moment, count])]
+
+
+def sighting_stamp(store: Store, site: int | None, moment: float, count: int) -> tuple[float, ...]:
+    """Changes whenever those questions do, or one of them is seen again."""
+    sql = f"SELECT count(*), total(seen_at) FROM ({_LAST_QUESTIONS}) CROSS JOIN sightings ON site = ?1 AND post = id"
+    return store.rows(sql, [site, moment, count])[0]
 
 
 def question_count(store: Store, site: int | None) -> int:

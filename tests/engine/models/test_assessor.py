@@ -69,7 +69,7 @@ def test_contributions_add_up_to_the_differences_between_predictions(trained):
     model, threads = Shelf(trained.home).current(HOST)[0], latest_threads(trained, HOST, IDS)
     forecast = outlook(model, HOST, threads, Readings(trained, 1, remember=False), None, Tallies()).forecast
     for target in (Target.QUALITY, Target.SATISFIED, Target.TROUBLE, Target.SATISFIED_LIVE):
-        explained = sum(forecast.contributions(target).values())
+        explained = forecast.contributions(target)[1].sum(axis=1)
         assert np.ptp(forecast.levels[target].confidence * forecast.score(target) - explained) < 1e-4
 
 
