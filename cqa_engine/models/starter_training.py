@@ -10,7 +10,6 @@ from statistics import fmean
 import numpy as np
 
 from cqa_engine.features.encoder import Encoder
-from cqa_engine.files import write_atomically
 from cqa_engine.models.bands import attention_bands
 from cqa_engine.models.bundle import pack
 from cqa_engine.models.card import Card
@@ -117,12 +116,14 @@ class StarterSchool:
             "Figures and thresholds are pooled over sites, each predicted by a starter trained without it.",
             credit,
         ]
+        for outdated in folder.glob("*.cqa"):
+            outdated.unlink()
         for without, model in models.items():
             card = replace(
                 model.card, bands=bands, notes=notes if bands else [MARK_IS_OFF, *notes], **measurements(trial)
             )
             content = pack(replace(model, card=card), zipfile.ZIP_LZMA)
-            write_atomically(folder / (f"without-{without}.cqa" if without else MAIN), content)
+            (folder / (f"without-{without}.cqa" if without else MAIN)).write_bytes(content)
         return card
 
 

@@ -169,5 +169,5 @@ def test_mrlp_serves_with_the_encoder_and_embeddings_are_made_once(trained, monk
     assert "mrlp" in retrain(trained, HOST).card.features
     assert assess(trained, "graft").quality_mrlp < assess(trained, "prune").quality_mrlp
 
-    monkeypatch.setattr(Encoder, "encode", lambda *_: pytest.fail("a text was encoded again"))
+    monkeypatch.setattr(Encoder, "_encode_one", lambda *_: pytest.fail("a text was encoded again"))
     assert retrain(trained, HOST).installed
