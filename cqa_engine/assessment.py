@@ -37,7 +37,7 @@ class Assessment:
     satisfied: float | None  # As of posting, like quality and trouble.
     trouble: float | None
     satisfied_live: float | None  # Given the thread as it stands.
-    solved: float | None  # satisfied_live without the discount for age: does a satisfying answer seem to be there?
+    solved: float | None  # Whether a satisfying answer seems to be there, however old the thread.
     expected_up_votes: float
     attention: Attention | None
     first_time_asker: bool | None

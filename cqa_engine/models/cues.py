@@ -253,7 +253,7 @@ def waiting(values: Values) -> Remark | None:
 def answers(values: Values) -> Remark | None:
     count, top = values["thread_answers"], values["answers_top_score"]
     if not count > 0:
-        return Remark("no answers yet", False) if count == 0 else None
+        return Remark("no answers yet", False) if count == 0 and values["thread_age_hours"] > 0 else None
     if top <= 0:
         return Remark(f"{counted(count, 'answer')}, not up-voted", False)
     return Remark(counted(count, "answer") + (f", top score {top:.0f}" if top > 0 else ""), True)

@@ -38,6 +38,17 @@ class Recipe:
     portable: bool = False
     left_out: tuple[str, ...] = ()  # Prefixes of features to do without, for ablation.
 
+    def for_labels(self, target: Target, count: int) -> "Recipe":
+        """Stiffer with few labels. Most of all for satisfaction: a site's founders accept as no later askers do."""
+        few = (target.label == "satisfied") / count
+        return replace(
+            self,
+            penalty=self.penalty * (1 + 800 * few),
+            reader_penalty=self.reader_penalty * (1 + 2000 * few),
+            live_penalty=self.live_penalty * (1 + 2000 * few),
+            inherit_penalty=self.inherit_penalty * (1 + 10_000 / count),
+        )
+
 
 def recency_weights(created: Floats) -> Floats:
     weights = 0.5 ** ((created.max(initial=0) - created) / HALF_LIFE)
@@ -126,11 +137,12 @@ class Course:
         return heads, levels
 
     def _posting_head(self, target: Target, shown: Flags) -> Head | None:
-        recipe, examples, source = self.recipe, self.examples, self.source
+        examples, source = self.examples, self.source
         labels = examples.labels[target.label]
         taught = shown & ~np.isnan(labels)
         if taught.sum() < FEWEST_LABELS or np.ptp(labels[taught]) == 0:
             return None
+        recipe = self.recipe.for_labels(target, taught.sum())
         weights = np.where(taught, self.weights, 0)[source]
         weights[len(labels) :] *= 1 if recipe.portable else THINNED_WEIGHT
         offset = np.zeros(len(source))
@@ -184,9 +196,10 @@ class Course:
         labels, posting = self.examples.labels[target.label][source], columns["posting_log_odds"]
         beneath = forecast.score(target)
         lesson = Lesson(labels, self.weights[source], posting, beneath, base_rate_groups(self.examples, source))
-        penalties = np.full(len(design.names), self.recipe.live_penalty)
-        trees = _tree_count(self.recipe.live_trees, len(rows))
-        head = fit_head(design, lesson, penalties, self.recipe.inherit_penalty, trees)
+        recipe = self.recipe.for_labels(target, len(rows))
+        penalties = np.full(len(design.names), recipe.live_penalty)
+        trees = _tree_count(recipe.live_trees, len(rows))
+        head = fit_head(design, lesson, penalties, recipe.inherit_penalty, trees)
         recent = np.argsort(source)[None if self.recipe.portable else -2 * RECENT :]
         scores = (posting + head.inherited * beneath)[recent] + head.score(taken(columns, recent))
         return head, level_for(target, scores, _steady_rate(labels[recent]), 0, 1).intercept

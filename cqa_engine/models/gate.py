@@ -36,7 +36,9 @@ def objections(candidate: Candidate, serving: Model, examples: Examples) -> list
         if -gain[0] > max(STANDARD_ERRORS * gain[1], LEAST_AUC_LOSS):
             found.append(f"it ranks {outcome} worse {where} (ROC AUC lower by {-gain[0]:.3f})")
         # Ties at the quartiles make quality's base rate jump between periods, which is no fault of a model.
-        elif outcome is not Outcome.QUALITY and brier_loss.mean() > max(STANDARD_ERRORS * brier_error, LEAST_BRIER_LOSS):
+        elif outcome is not Outcome.QUALITY and brier_loss.mean() > max(
+            STANDARD_ERRORS * brier_error, LEAST_BRIER_LOSS
+        ):
             found.append(
                 f"its chances of {outcome} are further off {where} (Brier score up by {brier_loss.mean():.3f})"
             )

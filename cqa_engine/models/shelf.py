@@ -47,7 +47,12 @@ class Shelf:
         folder.mkdir(exist_ok=True)
         for outdated in folder.glob(".*.draft"):
             outdated.unlink()
-        write_atomically(folder / f"{number:06}-{model.card.name}.cqa", bundle.pack(model))
+        try:
+            write_atomically(folder / f"{number:06}-{model.card.name}.cqa", bundle.pack(model))
+        except OSError as error:
+            raise ModelError(
+                f"Cannot save the model in {folder}: {error.strerror}. The old one stays in use."
+            ) from error
         for outdated in earlier[KEPT - 1 :]:
             outdated.unlink()
 

@@ -1,9 +1,8 @@
 """A question that has not been posted, as a thread that the models can assess."""
 
-from markdown_it import MarkdownIt
-
 from cqa_engine.errors import BadInputError
 from cqa_engine.records import Question, Thread
+from cqa_engine.sources.stackexchange_text import markdown_html
 
 MAX_CHARACTERS = {"title": 300, "body": 30_000, "tags": 200}
 
@@ -17,7 +16,7 @@ def draft_thread(title: str, body: str, tags: str, now: float) -> Thread:
         id="draft",
         title=title.strip(),
         created=now,
-        body=MarkdownIt().render(body),
+        body=markdown_html(body),
         tags=tuple(filter(None, map(str.strip, tags.split("," if "," in tags else None)))) or None,
         score=0,
         answer_count=0,

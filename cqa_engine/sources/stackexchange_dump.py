@@ -6,9 +6,6 @@ from functools import partial
 from itertools import chain, repeat
 from typing import IO, Any
 
-import cmarkgfm
-from cmarkgfm.cmark import Options
-
 from cqa_engine.errors import BadInputError
 from cqa_engine.records import DAY, Answer, Comment, FirstText, Id, Question, Status, User, Vote
 from cqa_engine.sources.cells import is_blank
@@ -16,7 +13,7 @@ from cqa_engine.sources.csv_tables import csv_batches
 from cqa_engine.sources.markup import checked_title, one_line
 from cqa_engine.sources.rows import Rows
 from cqa_engine.sources.stackexchange_columns import OPTIONAL, REQUIRED, locate_columns
-from cqa_engine.sources.stackexchange_text import person, without_duplicate_quote
+from cqa_engine.sources.stackexchange_text import markdown_html, person, without_duplicate_quote
 from cqa_engine.sources.xml_tables import xml_batches
 from cqa_engine.store.stage import Draft
 
@@ -46,8 +43,7 @@ def read_rows(table: str, rows: Rows) -> Reading:
 
 def first_text(question: Id, title: str | None, markdown: str | None, tags: str | None) -> FirstText:
     """From the drafts of a question's edited parts."""
-    # The site lets posts hold HTML, and so does the store: it is sanitised where it is shown.
-    body = markdown and cmarkgfm.markdown_to_html(markdown, Options.CMARK_OPT_UNSAFE)
+    body = markdown and markdown_html(markdown)
     return FirstText(question, title and one_line(checked_title(title)), body, _tags(tags))
 
 

@@ -2,6 +2,9 @@
 
 import re
 
+import cmarkgfm
+from cmarkgfm.cmark import Options
+
 from cqa_engine.records import Id
 
 # Until 2013, closing a duplicate edited this quote into the top of its body.
@@ -15,6 +18,11 @@ def without_duplicate_quote(body: str) -> str:
     while quote := _DUPLICATE_QUOTE.match(body):
         body = body[quote.end() :]
     return body
+
+
+def markdown_html(markdown: str) -> str:
+    """The site lets posts hold HTML, and so does the store: it is sanitised where it is shown."""
+    return cmarkgfm.markdown_to_html(markdown, Options.CMARK_OPT_UNSAFE)
 
 
 def person(user: Id | None) -> Id | None:

@@ -2,6 +2,9 @@
 
 import csv
 import io
+import json
+import re
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -10,12 +13,15 @@ from click.testing import CliRunner
 from cqa_engine.evaluation.backtest import backtest, later_questions, model_as_of
 from cqa_engine.features.encoder import load_encoder
 from cqa_engine.home import Home
+from cqa_engine.models.shelf import Shelf
 from cqa_engine.moments import iso_day
 from cqa_engine.records import DAY, Question
 from cqa_engine.store.database import Store
 from cqa_server.cli import main
 from tests.support.community import HOST, START, add_history, community
+from tests.support.dumps import SITE, synthetic_tables, write_tables
 from tests.support.encoder import give_encoder
+from tests.support.pages import Ask, question_page
 
 DAY_ONE = START + 100 * DAY
 AT_POSTING = ["quality", "quality_mrlp", "satisfied", "trouble"]
@@ -71,3 +77,42 @@ def test_a_backtest_with_nothing_to_predict_says_why_and_keeps_the_old_file(stor
     result = CliRunner().invoke(main, ["backtest", "--site", site, "--from", day, "--csv", str(tmp_path / "old.csv")])
     assert (result.exit_code, (tmp_path / "old.csv").read_text()) == (1, "kept")
     assert cause in result.stderr
+
+
+def test_a_question_scores_the_same_from_its_page_as_from_a_dump(home, tmp_path):
+    give_encoder(home)
+    tables = synthetic_tables(300, days=200)
+    asked = [post for post in tables["Posts"] if post["PostTypeId"] == 1]
+    day = asked[-40]["CreationDate"][:10]
+    cqa("import", write_tables(tmp_path / SITE, tables))
+    printed = cqa("backtest", "--site", SITE, "--from", day, "--csv", "-")
+    from_dump = {int(row["question_id"]): row for row in csv.DictReader(io.StringIO(printed))}
+    with Store(home) as store:
+        model, _ = model_as_of(store, SITE, moment(day), load_encoder(home), starter_only=False)
+    assert model.card.site == SITE
+    Shelf(home).install(SITE, model)
+
+    for post in asked[-40::5]:
+        ask = Ask(
+            id=post["Id"],
+            title=post["Title"],
+            body=post["Body"],
+            tags=tuple(re.findall(r"[^<>|]+", post["Tags"])),
+            score=post["Score"],
+            asker=post["OwnerUserId"],
+            reputation=9999,
+            created=moment(post["CreationDate"]),
+            closed=bool(post.get("ClosedDate")),
+        )
+        (tmp_path / "page.html").write_text(question_page(ask), encoding="utf-8")
+        (from_page,) = json.loads(cqa("score", tmp_path / "page.html", "--url", ask.url(SITE), "--json"))["questions"]
+        for name in ("quality", "satisfied", "trouble"):
+            assert from_page[name] == pytest.approx(float(from_dump[ask.id][name]), abs=1e-4)
+
+
+def cqa(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+def moment(stamp):
+    return datetime.fromisoformat(stamp).replace(tzinfo=UTC).timestamp()
