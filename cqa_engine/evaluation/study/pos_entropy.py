@@ -33,5 +33,5 @@ def pos_entropy(tagger: Any, readings: Readings, ids: Sequence[Id], texts: Seque
         return [np.float32(entropy(list(tags.values()), base=2) if tags else np.nan).tobytes() for tags in tagged]
 
     reader = f"pos {tagger.meta['name']} {tagger.meta['version']}"
-    values = readings.read("Tagging parts of speech", ids, [f"{reader} {text}" for text in texts], work_out)
-    return np.frombuffer(b"".join(values), np.float32).astype(float)
+    finish = readings.start("Tagging parts of speech", ids, [f"{reader} {text}" for text in texts], work_out)
+    return np.frombuffer(b"".join(finish()), np.float32).astype(float)
