@@ -21,6 +21,7 @@ class Census:
     site: str | None = None
     latest: float = 0.0
     tables: dict[str, str] = field(default_factory=dict)  # The file that each came from.
+    unsaid: dict[str, str] = field(default_factory=dict)  # As in a Batch.
     has_votes: bool = False
     questions: int = 0
     answers: int = 0

@@ -69,6 +69,12 @@ def _note(group: Census, selection: str | None) -> str | None:
         return f"{name} is a selection: {selection}. It can be scored and queued, but no model is trained on it."
     if group.questions and not group.with_asker:
         return f"{name} names no askers. No model is trained on a question without one."
+    if group.questions and "score" in group.unsaid:
+        return f"{name} has no {group.unsaid['score']} column. No model is trained on a question without a score."
+    if group.questions and group.unsaid:
+        states = " or ".join({"accepted": "solved", "status": "closed"}[part] for part in group.unsaid)
+        columns = " or ".join(group.unsaid.values())
+        return f"{name} has no {columns} column, so it cannot show which questions were {states}."
     if group.questions and not group.accepted:
         return f"{name} marks no answer as accepted, so it cannot show what satisfies askers."
     return None

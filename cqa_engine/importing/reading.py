@@ -43,6 +43,7 @@ class Reading:
         for number, group in enumerate(job.groups):
             with _blaming(group.name):
                 _check_complete(group)
+                job.stage.mark_unknown(number, group.unsaid)
                 if "PostHistory" in group.tables:
                     self._add_first_texts(number)
         self._check_found()
@@ -99,6 +100,7 @@ class Reading:
             records = [record for record in records if type(record) in kinds]
         if batch.table in ("Posts", None):
             group.count(records)
+        group.unsaid |= batch.unsaid or {}
         group.has_votes |= batch.table == "Votes" and bool(records)
         self._job.stage.add(number, self._chosen(number, records))
 

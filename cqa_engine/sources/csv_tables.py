@@ -35,6 +35,9 @@ class CsvRows(Rows):
         position = self._positions.get(column)
         return [""] * len(self.rows) if position is None else [cells[position] for _, cells in self.rows]
 
+    def lacks(self, column: str) -> bool:
+        return column not in self._positions
+
     def place(self, index: int) -> str:
         return f"Line {self.rows[index][0]:,}"
 

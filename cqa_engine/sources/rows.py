@@ -30,6 +30,10 @@ class Rows(ABC):
     def place(self, index: int) -> str:
         """Where a row is in its file, for an error."""
 
+    def lacks(self, column: str) -> bool:
+        """Whether the column is absent, rather than empty. Only a table with a header can tell."""
+        return False
+
     def having(self, values: Sequence[Any], wanted: Container[Any]) -> Self:
         """The rows whose entry in values is wanted."""
         chosen = copy(self)

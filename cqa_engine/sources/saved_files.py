@@ -32,6 +32,7 @@ class Batch(NamedTuple):
     latest: float
     table: str | None = None  # Set for a table, which a group may have only once.
     may_be_whole: bool = True  # Whether this kind of file can hold all of a site.
+    unsaid: dict[str, str] | None = None  # Parts of a question's state, each with the column that is missing.
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ class SavedFile:
         pattern = stackexchange_text.link_pattern("{site}")
         is_xml = self.format_of(member) == "xml"
         for rows in islice(stackexchange_dump.table_batches(table, stream, is_xml), skip, None):
-            yield Batch(group, site, pattern, *stackexchange_dump.read_rows(table, rows), table)
+            unsaid = stackexchange_dump.unsaid_state(table, rows)
+            yield Batch(group, site, pattern, *stackexchange_dump.read_rows(table, rows), table, unsaid=unsaid)
 
     def _dump_of(self, member: PurePath) -> PurePath:
         """A dump is the tables of one folder or archive, or archives such as HOST-Posts.7z side by side."""

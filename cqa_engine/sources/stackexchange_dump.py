@@ -41,6 +41,12 @@ def read_rows(table: str, rows: Rows) -> Reading:
     return _READERS[table](rows)
 
 
+def unsaid_state(table: str, rows: Rows) -> dict[str, str]:
+    """The parts of a question's state that an export is silent on, each with the column that would tell it."""
+    telling = {"score": "Score", "accepted": "AcceptedAnswerId", "status": "ClosedDate"}
+    return {part: column for part, column in telling.items() if table == "Posts" and rows.lacks(column)}
+
+
 def first_text(question: Id, title: str | None, markdown: str | None, tags: str | None) -> FirstText:
     """From the drafts of a question's edited parts."""
     body = markdown and markdown_html(markdown)

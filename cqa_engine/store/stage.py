@@ -62,6 +62,12 @@ class Stage:
         else:
             staging.insert_rows(self._connection, "main", source, staging.as_rows(staged))
 
+    def mark_unknown(self, source: int, columns: Iterable[str]) -> None:
+        """A question that is not accepted or not closed only by default must not hide what another source said."""
+        for column in columns:
+            sql = f"UPDATE staged_questions SET {column} = NULL WHERE source = ? AND {column} = 0"
+            self._connection.execute(sql, [source])
+
     def held_posts(self, source: int, ids: Iterable[Id]) -> set[Id]:
         sql = """SELECT value FROM json_each(?2)
             WHERE EXISTS (SELECT 1 FROM staged_questions WHERE source = ?1 AND id = value)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from cqa_engine.errors import BadInputError
 from cqa_engine.importing import import_paths
 from cqa_engine.records import DAY, Origin, Status
+from cqa_engine.store.threads import latest_threads
 from tests.support.dumps import SITE, START, stamp, synthetic_tables, write_dump, write_tables
 from tests.support.stores import EMPTY, everything, imported, scratch_store
 
@@ -177,3 +178,21 @@ def test_a_late_period_in_two_files_is_fair_but_not_the_whole_site(store, tmp_pa
     assert summary.notes == []
     assert store.rows("SELECT DISTINCT origin FROM sightings") == [(Origin.HISTORY,)]
     assert store.rows("SELECT * FROM coverage") == []
+
+
+@pytest.mark.parametrize("form", ["csv", "xml"])
+def test_a_missing_column_hides_nothing_that_an_older_dump_said(store, tmp_path, form):
+    later = [row(1.25, Id=1, Title="Why?", OwnerUserId=7, Score=8), row(50, Id=9, ParentId=1, Score=0)]
+    import_paths(store, [write_tables(tmp_path / SITE, SMALL)])
+    [summary] = import_paths(store, [write_tables(tmp_path / "later", {"Posts": later}, form)], site=SITE)
+    [(question, *_)] = latest_threads(store, SITE, [1])
+    # In XML, a value that is left out is an empty one: the question was reopened, and its answer unaccepted.
+    kept = (2, Status.CLOSED) if form == "csv" else (None, Status.OPEN)
+    assert (question.score, question.accepted_answer, question.status) == (8, *kept)
+    assert ("no AcceptedAnswerId or ClosedDate column" in summary.notes[0]) == (form == "csv")
+
+
+def test_a_table_without_scores_says_that_it_teaches_nothing(store, tmp_path):
+    posts = [row(1, Id=1, Title="Why?", OwnerUserId=7), row(50, Id=2, ParentId=1)]
+    [summary] = import_paths(store, [write_tables(tmp_path / SITE, {"Posts": posts}, "csv")])
+    assert "no Score column. No model is trained" in summary.notes[0]
