@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from cqa_engine.records import Answer, Question, Status
+from cqa_engine.records import DAY, Answer, Question, Status
 
 # Fewer questions than this can all fare alike by chance.
 TELLING_COUNT = 50
 # Deleted posts leave gaps in a whole site's ids, but nowhere near four in five.
 WHOLE_SITE_DENSITY = 0.2
+# Tables whose last dates are further apart than this were not saved together.
+SAME_DUMP = 14 * DAY
 
 
 @dataclass
@@ -19,10 +21,10 @@ class Census:
     link_pattern: str
     may_be_whole: bool
     site: str | None = None
-    latest: float = 0.0
+    dates: dict[str, float] = field(default_factory=dict)  # The latest in each table. JSON counts as Posts.
     tables: dict[str, str] = field(default_factory=dict)  # The file that each came from.
     unsaid: dict[str, str] = field(default_factory=dict)  # As in a Batch.
-    has_votes: bool = False
+    holds_votes: bool = False
     questions: int = 0
     answers: int = 0
     with_asker: int = 0
@@ -60,6 +62,17 @@ class Census:
             "it holds questions but no answers": not has_answers and self.questions > 0,
         }
         return " and ".join(sign for sign, shown in signs.items() if shown) or None
+
+    @property
+    def latest(self) -> float:
+        """The moment whose state it shows. A much later table says nothing of what became of the posts."""
+        limit = self.dates.get("Posts", 0.0) + SAME_DUMP
+        return max((date for date in self.dates.values() if date <= limit), default=0.0)
+
+    @property
+    def has_votes(self) -> bool:
+        """Whether it dates all of them. Votes that stop early would make the last posts look ignored."""
+        return self.holds_votes and self.dates["Votes"] >= self.latest - SAME_DUMP
 
     @property
     def is_whole(self) -> bool:

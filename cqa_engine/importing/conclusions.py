@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cqa_engine.importing.census import Census
 from cqa_engine.importing.job import Job, Request
+from cqa_engine.moments import iso_day
 from cqa_engine.records import Origin, Source
 
 MAX_NOTES = 5
@@ -75,6 +76,8 @@ def _note(group: Census, selection: str | None) -> str | None:
         states = " or ".join({"accepted": "solved", "status": "closed"}[part] for part in group.unsaid)
         columns = " or ".join(group.unsaid.values())
         return f"{name} has no {columns} column, so it cannot show which questions were {states}."
+    if group.holds_votes and not group.has_votes:
+        return f"{name} has votes only up to {iso_day(group.dates['Votes'])}, so its posts' scores are used instead."
     if group.questions and not group.accepted:
         return f"{name} marks no answer as accepted, so it cannot show what satisfies askers."
     return None

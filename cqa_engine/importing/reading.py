@@ -90,7 +90,8 @@ class Reading:
         if site and group.site and site != group.site:
             raise BadInputError(f"It is from {site}, and others with it are from {group.site}. Import them apart.")
         group.site = group.site or site
-        group.latest = max(group.latest, batch.latest)
+        table = batch.table or "Posts"
+        group.dates[table] = max(group.dates.get(table, 0.0), batch.latest)
         if batch.table:
             _check_site(group)  # Nothing later in a table could tell, and it may take hours to read.
             if group.tables.setdefault(batch.table, file_name) != file_name:
@@ -98,10 +99,10 @@ class Reading:
         records = batch.records
         if len(self._passes) > 1:
             records = [record for record in records if type(record) in kinds]
-        if batch.table in ("Posts", None):
+        if table == "Posts":
             group.count(records)
         group.unsaid |= batch.unsaid or {}
-        group.has_votes |= batch.table == "Votes" and bool(records)
+        group.holds_votes |= table == "Votes" and bool(records)
         self._job.stage.add(number, self._chosen(number, records))
 
     def _chosen(self, source: int, records: list[Any]) -> list[Any]:
@@ -148,7 +149,7 @@ def _check_complete(group: Census) -> None:
         raise BadInputError("It has no posts. A dump needs its Posts table, named in the same command as the others.")
     if not group.latest and group.questions + group.answers:
         raise BadInputError("It has no dates. Its posts need their time of creation.")
-    if group.latest > time.time() + 2 * DAY:
+    if max(group.dates.values()) > time.time() + 2 * DAY:
         raise BadInputError(f"It has a date in the future, after {iso_day(time.time())}.")
 
 

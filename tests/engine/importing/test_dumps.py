@@ -196,3 +196,18 @@ def test_a_table_without_scores_says_that_it_teaches_nothing(store, tmp_path):
     posts = [row(1, Id=1, Title="Why?", OwnerUserId=7), row(50, Id=2, ParentId=1)]
     [summary] = import_paths(store, [write_tables(tmp_path / SITE, {"Posts": posts}, "csv")])
     assert "no Score column. No model is trained" in summary.notes[0]
+
+
+@pytest.mark.parametrize("table", ["Users", "Votes", "Comments"])
+def test_a_much_later_table_does_not_make_young_questions_look_settled(store, tmp_path, table):
+    late = row(400, Id=50, PostId=1, VoteTypeId=2)
+    [summary] = import_paths(store, [write_tables(tmp_path / SITE, {**SMALL, table: [late]})])
+    assert summary.seen_at == day(4 if table == "Users" else 9)
+    assert store.rows("SELECT until FROM coverage") == [(summary.seen_at,)]
+
+
+def test_votes_that_stop_early_give_way_to_scores(store, tmp_path):
+    posts = [*SMALL["Posts"], row(400, Id=6, PostTypeId=1, Title="Why now?", Score=9)]
+    [summary] = import_paths(store, [write_tables(tmp_path / SITE, {**SMALL, "Posts": posts})])
+    assert store.rows("SELECT DISTINCT votes_seen FROM questions") == [(None,)]
+    assert "has votes only up to" in summary.notes[0]
