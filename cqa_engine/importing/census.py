@@ -9,6 +9,8 @@ from cqa_engine.records import DAY, Answer, Question, Status
 TELLING_COUNT = 50
 # Deleted posts leave gaps in a whole site's ids, but nowhere near four in five.
 WHOLE_SITE_DENSITY = 0.2
+# A question's own count can include deleted answers, but these are never so many.
+FEWEST_HELD = 0.5
 # Tables whose last dates are further apart than this were not saved together.
 SAME_DUMP = 14 * DAY
 
@@ -28,7 +30,7 @@ class Census:
     questions: int = 0
     answers: int = 0
     with_asker: int = 0
-    answered: int = 0
+    stated_answers: int = 0  # By the questions' own counts.
     accepted: int = 0
     closed: int = 0
     scores: list[int] = field(default_factory=list)  # The lowest and the highest, once there is one.
@@ -41,7 +43,7 @@ class Census:
         self.questions += len(questions)
         self.answers += len(posts) - len(questions)
         self.with_asker += sum(question.asker is not None for question in questions)
-        self.answered += sum(bool(question.answer_count) for question in questions)
+        self.stated_answers += sum(question.answer_count or 0 for question in questions)
         self.accepted += sum(question.accepted for question in questions)
         self.closed += sum(question.status >= Status.CLOSED for question in questions)
         self.scores = _extremes(self.scores + [question.score for question in questions if question.score is not None])
@@ -49,8 +51,13 @@ class Census:
         self.numbered += len(numbers)
         self.ids = _extremes(self.ids + numbers)
 
-    def selection(self, has_answers: bool) -> str | None:
-        """Why its questions would mislead a model, if they would. Their answers may be in another file."""
+    def selection(self, loose_share: float) -> str | None:
+        """Why its questions would mislead a model, if they would.
+
+        Answers may be in files of their own: loose_share is how much of what the site's questions lack is there.
+        """
+        held = self.answers + loose_share * self.missing_answers
+        has_answers = self.answers > 0 or loose_share > 0
         lowest, highest = self.scores or (0, 0)
         many = self.questions >= TELLING_COUNT
         signs = {
@@ -60,8 +67,13 @@ class Census:
             "every question has an accepted answer": many and self.accepted == self.questions,
             "every question is closed or deleted": many and self.closed == self.questions,
             "it holds questions but no answers": not has_answers and self.questions > 0,
+            "most of its questions' answers are missing": has_answers and held < FEWEST_HELD * self.stated_answers,
         }
         return " and ".join(sign for sign, shown in signs.items() if shown) or None
+
+    @property
+    def missing_answers(self) -> int:
+        return max(self.stated_answers - self.answers, 0)
 
     @property
     def latest(self) -> float:

@@ -1,5 +1,6 @@
 """What follows from an import once all of it has been read: how far to trust it, and what to tell the user."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -47,8 +48,11 @@ def summarise(job: Job, host: str, stored_questions: int) -> Summary:
 
 def _selections(job: Job) -> list[str | None]:
     """For each group, why it is a selection. Answers may come in files of their own."""
-    with_loose_answers = {group.site for group in job.groups if group.answers and not group.questions}
-    return [group.selection(group.answers > 0 or group.site in with_loose_answers) for group in job.groups]
+    loose, missing = Counter[str | None](), Counter[str | None]()
+    for group in job.groups:
+        loose[group.site] += 0 if group.questions else group.answers
+        missing[group.site] += group.missing_answers
+    return [group.selection(loose[group.site] / max(missing[group.site], 1)) for group in job.groups]
 
 
 def _source(request: Request, group: Census, is_selection: bool) -> Source:

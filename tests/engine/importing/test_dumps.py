@@ -211,3 +211,12 @@ def test_votes_that_stop_early_give_way_to_scores(store, tmp_path):
     [summary] = import_paths(store, [write_tables(tmp_path / SITE, {**SMALL, "Posts": posts})])
     assert store.rows("SELECT DISTINCT votes_seen FROM questions") == [(None,)]
     assert "has votes only up to" in summary.notes[0]
+
+
+@pytest.mark.parametrize("table", ["asked", "answered"])
+@pytest.mark.parametrize(("held", "origin"), [(3, Origin.SELECTION), (18, Origin.HISTORY)])
+def test_questions_without_most_of_their_answers_are_not_trained_on(store, tmp_path, table, held, origin):
+    tables = {"asked": [row(1, Id=number, Title="Why?", AnswerCount=2) for number in range(1, 11)], "answered": []}
+    tables[table] += [row(2, Id=100 + number, ParentId=1 + number // 2) for number in range(held)]
+    import_paths(store, [write_tables(tmp_path / SITE, tables, "csv")])
+    assert store.rows("SELECT DISTINCT origin FROM sightings WHERE post <= 10") == [(origin,)]
