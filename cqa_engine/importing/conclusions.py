@@ -33,6 +33,8 @@ def summarise(job: Job, host: str, stored_questions: int) -> Summary:
     numbers = [number for number, group in enumerate(job.groups) if group.site == host]
     selections, questions = _selections(job), job.stage.count("questions", numbers)
     notes = [note for number in numbers if (note := _note(job.groups[number], selections[number]))]
+    if host == job.sites[-1]:
+        notes += [f"{Path(name).name} was passed over. {why}" for name, why in job.bookmark.passed_over.items()]
     if len(notes) > MAX_NOTES + 1:
         notes[MAX_NOTES:] = [f"There are notes like these on {len(notes) - MAX_NOTES:,} more files."]
     return Summary(

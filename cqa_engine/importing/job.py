@@ -30,6 +30,7 @@ class Request:
 @dataclass
 class Bookmark:
     read: list[int] = field(default_factory=list)  # The next batch: its pass, file, member and number.
+    passed_over: dict[str, str] = field(default_factory=dict)  # Stray files, each with why it is no table.
     is_staged: bool = False
     merged: dict[str, int] = field(default_factory=dict)  # The last row of each table.
     stored_before: dict[str, int] = field(default_factory=dict)  # Each site's questions.

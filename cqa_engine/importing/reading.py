@@ -13,6 +13,7 @@ from cqa_engine.moments import iso_day
 from cqa_engine.progress import Progress
 from cqa_engine.records import DAY, Answer, Comment, Question, User, Vote
 from cqa_engine.sources.archives import contents
+from cqa_engine.sources.rows import OtherDataError
 from cqa_engine.sources.saved_files import Batch, SavedFile
 from cqa_engine.sources.stackexchange_dump import first_text
 from cqa_engine.store.stage import Draft
@@ -55,6 +56,8 @@ class Reading:
             total = sum(group.questions for group in job.groups)
             raise BadInputError(f"None of the {total:,} questions matches --since and --tag, so nothing was imported.")
         if not any(job.stage.last_row(table) for table in ("questions", "answers", "comments", "users")):
+            for name, reason in job.bookmark.passed_over.items():
+                raise BadInputError(f"Cannot import {name}. {reason}")
             names = dict.fromkeys(str(file.given) for file in request.files)
             raise BadInputError(f"Found no posts in {', '.join(names)}.")
 
@@ -73,13 +76,22 @@ class Reading:
                 if here < bookmark.read[:3]:
                     continue
                 skip = bookmark.read[3] if here == bookmark.read[:3] else 0
-                with _blaming(name := file.name_of(member)):
+                with _blaming(name := file.name_of(member)), self._passing_over(file, member):
                     for count, batch in enumerate(file.batches(member, stream, skip), start=skip + 1):
                         self._add(batch, kinds, str(name))
                         bookmark.read = [*here, count]
                         self._job.checkpoint_if_due()
                         self._progress(step, self._bytes_before + raw.tell(), self._total_bytes)
                 bookmark.read = [*place, member_number + 1, 0]
+
+    @contextmanager
+    def _passing_over(self, file: SavedFile, member: PurePath) -> Iterator[None]:
+        try:
+            yield
+        except OtherDataError as error:
+            if not file.is_stray(member):
+                raise
+            self._job.bookmark.passed_over[str(file.name_of(member))] = str(error)
 
     def _add(self, batch: Batch, kinds: set[Any], file_name: str) -> None:
         number = self._numbers.setdefault(batch.group, len(self._numbers))

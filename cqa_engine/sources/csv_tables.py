@@ -11,7 +11,7 @@ from typing import IO
 
 from cqa_engine.errors import BadInputError
 from cqa_engine.sources.cells import Calendar
-from cqa_engine.sources.rows import Rows
+from cqa_engine.sources.rows import OtherDataError, Rows
 
 HEADER_WITHIN_LINES = 50
 MAX_LINE_CHARACTERS = 2_000_000
@@ -82,7 +82,7 @@ def _rows(lines: Iterator[str], names: set[str]) -> Iterator[Row]:
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     top = list(islice(lines, HEADER_WITHIN_LINES))
     if not "".join(top).strip():
-        raise BadInputError("It is empty.")
+        raise OtherDataError("It is empty.")
 
     def names_found(choice: tuple[int, str]) -> int:
         return len(names.intersection(map(plain_name, top[choice[0]][:10_000].split(choice[1]))))

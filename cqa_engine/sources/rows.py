@@ -15,6 +15,10 @@ from cqa_engine.sources import cells
 _EPOCH = datetime(1970, 1, 1)
 
 
+class OtherDataError(BadInputError):
+    """A file is no damaged table, but something else altogether."""
+
+
 class Rows(ABC):
     """Every column is a list with a value for each row, None where the cell is empty or the column absent."""
 

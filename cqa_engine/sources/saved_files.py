@@ -54,6 +54,10 @@ class SavedFile:
         """A table under any other name than the dump's is one of posts."""
         return None if self.format_of(member) == "json" else _table_named(member)[1] or "Posts"
 
+    def is_stray(self, member: PurePath) -> bool:
+        """Whether it only lies in a folder or archive, under no name that says it is part of a dump."""
+        return self.name_of(member) != self.given and not (_table_named(member)[1] or _table_named(self.path)[1])
+
     def batches(self, member: PurePath, stream: IO[bytes], skip: int) -> Iterator[Batch]:
         """All but the first skip."""
         table = self.table_of(member)

@@ -2,6 +2,7 @@
 
 from cqa_engine.errors import BadInputError
 from cqa_engine.sources.csv_tables import plain_name
+from cqa_engine.sources.rows import OtherDataError
 
 REQUIRED = {
     "Posts": ["Id", "Title", "CreationDate"],
@@ -21,6 +22,7 @@ OPTIONAL = {
     "PostHistory": [],
 }
 UNUSED_TABLES = ["Badges", "PostLinks", "Tags"]
+FEWEST_TO_RESEMBLE = 3  # Many files have a column or two such as Id or Title.
 
 _ONLY_IN_QUESTIONS = {"Tags", "AcceptedAnswerId", "AnswerCount"}
 _ONLY_IN_USERS = {"reputation", "displayname", "accountid", "lastaccessdate", "location", "upvotes", "downvotes"}
@@ -40,7 +42,7 @@ def locate_columns(table: str, header: list[str]) -> dict[str, int]:
     missing = [name for name in REQUIRED[table] if name not in positions]
     is_of_answers = missing == ["Title"] and "ParentId" in positions and not positions.keys() & _ONLY_IN_QUESTIONS
     if missing and not is_of_answers:
-        raise BadInputError(
+        raise (BadInputError if len(positions) >= FEWEST_TO_RESEMBLE else OtherDataError)(
             f"It lacks the column{'s' * (len(missing) > 1)} {' and '.join(missing)}. "
             f"A {table} table needs {', '.join(REQUIRED[table])}."
         )

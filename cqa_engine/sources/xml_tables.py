@@ -7,7 +7,7 @@ from lxml import etree
 
 from cqa_engine.errors import BadInputError
 from cqa_engine.sources.cells import Calendar
-from cqa_engine.sources.rows import Rows
+from cqa_engine.sources.rows import OtherDataError, Rows
 
 CHUNK_BYTES = 1 << 17  # Small enough that a batch stays in the processor's cache while its columns are read.
 MAX_ROW_BYTES = 8_000_000
@@ -48,7 +48,8 @@ def xml_batches(stream: IO[bytes]) -> Iterator[Rows]:
         if is_whole := rows[-1] is root:
             rows.pop()
         if rows and (rows[0].tag != "row" or root[: len(rows)] != rows):
-            raise BadInputError("This is not a dump's table, which is a flat list of <row> elements.")
+            refusal = BadInputError if rows_before or rows[0].tag == "row" else OtherDataError
+            raise refusal("This is not a dump's table, which is a flat list of <row> elements.")
         if count := len(rows):
             batch = XmlRows(rows, calendar)
             batch.rows_before = rows_before

@@ -208,3 +208,29 @@ def test_an_archive_writes_nothing_where_its_names_point(tmp_path, tables, monke
     monkeypatch.chdir(path.parent)
     assert len(imported(path)["questions"]) == 20
     assert sorted(tmp_path.rglob("*")) == [path.parent, path]
+
+
+STRAYS = {"budget.csv": b"Id,Amount\n1,20\n", "pom.xml": b"<project><name>x</name></project>", "new.csv": b""}
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_other_files_beside_a_dump_are_passed_over_and_named(store, tmp_path, dump, tables, expected, packed):
+    path = pack(tmp_path / f"{SITE}.zip", tables | STRAYS)
+    if not packed:
+        shutil.unpack_archive(path, path := tmp_path / SITE)
+    [summary] = import_paths(store, [path])
+    assert everything(store) == expected
+    assert sorted(note.partition(" was passed over. ")[0] for note in summary.notes) == sorted(STRAYS)
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        ({"budget.csv": STRAYS["budget.csv"]}, "lacks the columns Title and CreationDate"),
+        ({"a.csv": b"Id,Title,CreationDate\n1,Why?,2020-01-01\n", "b.csv": b"Id,Title,Body\n"}, "b.csv. It lacks"),
+        ({"Posts.csv": b"Id,Title,CreationDate\n1,Why?,2020-01-01\n", "Votes.csv": b"a,b\n"}, "Votes.csv. It lacks"),
+    ],
+)
+def test_what_may_be_meant_as_a_table_is_never_passed_over(store, tmp_path, members, cause):
+    with pytest.raises(BadInputError, match=cause):
+        import_paths(store, [pack(tmp_path / f"{SITE}.zip", members)])
