@@ -7,7 +7,7 @@ from cqa_engine.errors import BadInputError
 
 MAX_URL_CHARACTERS = 4_000
 
-_NETWORK_DOMAINS = (
+NETWORK_DOMAINS = (
     "askubuntu.com",
     "mathoverflow.net",
     "serverfault.com",
@@ -43,7 +43,7 @@ def is_loopback(url: str) -> bool:
 
 def is_network_host(host: str) -> bool:
     """Whether it is one of Stack Exchange's sites."""
-    return any(host == domain or host.endswith(f".{domain}") for domain in _NETWORK_DOMAINS)
+    return any(host == domain or host.endswith(f".{domain}") for domain in NETWORK_DOMAINS)
 
 
 def forum_base(url: str) -> str:

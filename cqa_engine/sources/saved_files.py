@@ -9,6 +9,7 @@ from typing import IO, Any, NamedTuple
 
 from cqa_engine.errors import BadInputError
 from cqa_engine.sources import discourse, stackexchange_api, stackexchange_dump, stackexchange_text
+from cqa_engine.sources.addresses import NETWORK_DOMAINS
 from cqa_engine.sources.archives import is_archive
 from cqa_engine.sources.json_fields import parse_json
 from cqa_engine.sources.stackexchange_columns import REQUIRED, UNUSED_TABLES
@@ -19,6 +20,8 @@ _FORMATS = {".xml": "xml", ".csv": "csv", ".tsv": "csv", ".json": "json"}
 _EXTENSIONS = re.compile(r"(?:\.(?:xml|csv|tsv|txt|json|7z|zip|tar|tgz|gz|xz|bz2))+$", re.IGNORECASE)
 # Few endings are taken for a host's, or `posts.final.csv` would name a site.
 _HOST = r"(?:[a-z0-9][a-z0-9-]*\.)+(?:com|org|net|edu|gov|info|dev|app|community|[a-z]{2})(?![a-z0-9.])"
+# These hosts have no hyphens and do not begin with a date, so they stand out in `backup-beer.stackexchange.com.old`.
+_NETWORK_HOST = rf"(?<![a-z0-9])(?:[0-9]?[a-z][a-z0-9]*\.)*(?:{'|'.join(map(re.escape, NETWORK_DOMAINS))})(?![a-z0-9])"
 _TABLES = {table.lower(): table for table in (*REQUIRED, *UNUSED_TABLES)}
 _TABLE_NAME = re.compile(rf"(?:({_HOST})[-_])?({'|'.join(_TABLES)})")
 _AVATAR = re.compile(rb"/user_avatar/([a-z0-9.-]+)/")
@@ -102,7 +105,7 @@ class SavedFile:
         """From the nearest name that holds a host, going no higher than the folder of what was named."""
         name = self.name_of(member)
         for part in reversed(name.parts[max(len(self.given.parts) - 2, 0) :]):
-            if host := re.search(_HOST, _stem(part)):
+            if host := re.search(_NETWORK_HOST, _stem(part)) or re.search(_HOST, _stem(part)):
                 return host[0]
         return None
 

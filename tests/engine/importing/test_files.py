@@ -234,3 +234,10 @@ def test_other_files_beside_a_dump_are_passed_over_and_named(store, tmp_path, du
 def test_what_may_be_meant_as_a_table_is_never_passed_over(store, tmp_path, members, cause):
     with pytest.raises(BadInputError, match=cause):
         import_paths(store, [pack(tmp_path / f"{SITE}.zip", members)])
+
+
+@pytest.mark.parametrize("host", ["3dprinting.stackexchange.com", "es.meta.stackoverflow.com", "mathoverflow.net"])
+@pytest.mark.parametrize("name", ["backup-{}", "{}.old", "{}.2024-03", "2024.{}", "Copy of {}"])
+def test_a_networks_host_is_told_from_the_words_around_it(store, tmp_path, tables, host, name):
+    import_paths(store, [pack(tmp_path / f"{name.format(host)}.zip", {"Posts.xml": tables["Posts.xml"]})])
+    assert store.hosts() == [host]
