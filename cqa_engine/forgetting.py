@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from cqa_engine.announcements import announce_change
 from cqa_engine.errors import CqaError, StoreError
@@ -97,15 +97,15 @@ def finish_forgetting(store: Store, progress: Progress = silent) -> bool:
 
 @contextmanager
 def _forgetting(store: Store, host: str, progress: Progress) -> Iterator[tuple[sqlite3.Connection, int]]:
-    site = store.require_site(host)
+    site, shelf = store.require_site(host), Shelf(store.home)
     try:
         # A retrain under way would install a model that has learnt from what is being removed.
-        with FileLock(store.home.file(f"retrain-{site}.lock"), timeout=0):
+        with shelf.retraining_lock(site):
             progress("Deleting", 0, None)
             store.home.file(UNSCRUBBED_FILE).touch()
             with store.writing() as connection:
                 yield connection, site
-                Shelf(store.home).remove(host)
+                shelf.remove(host)
                 remove_stages(store.home)
     except Timeout:
         raise CqaError(f"{host} is being retrained. Nothing was removed: try again when that has finished.") from None

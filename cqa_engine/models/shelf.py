@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from filelock import FileLock
+
 from cqa_engine.errors import ModelError
 from cqa_engine.files import write_atomically
 from cqa_engine.home import Home
@@ -23,6 +25,10 @@ class Shelf:
     def folder(self, host: str) -> Path:
         # The prefix keeps a host such as ".." inside the folder.
         return self.home.path / "models" / f"site-{quote(host, safe='')}"
+
+    def retraining_lock(self, site: int) -> FileLock:
+        """Entering it raises Timeout if it is held. Named by number, so that it keeps no trace of a forgotten site."""
+        return FileLock(self.home.file(f"retrain-{site}.lock"), timeout=0)
 
     def files(self, host: str) -> list[Path]:
         """The newest first."""

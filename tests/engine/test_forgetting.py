@@ -1,5 +1,4 @@
 import pytest
-from filelock import FileLock
 
 from cqa_engine.errors import CqaError, StoreError
 from cqa_engine.forgetting import finish_forgetting, forget_site, forget_user, holdings
@@ -72,7 +71,7 @@ def test_a_removal_held_up_by_a_reader_says_so_and_is_finished_later(filled):
 
 
 def test_nothing_is_removed_during_a_retrain(filled):
-    with FileLock(filled.home.file(f"retrain-{filled.site_id(HOST)}.lock")), pytest.raises(CqaError, match="retrained"):
+    with Shelf(filled.home).retraining_lock(filled.site_id(HOST)), pytest.raises(CqaError, match="retrained"):
         forget_user(filled, HOST, LEAVER)
     assert holdings(filled, HOST, LEAVER).questions == 1
 
