@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cqa_engine.records import DAY, Id, Status
+from cqa_engine.records import DAY, Id, Origin, Status
 from cqa_engine.timelines import Flags, Floats, Indexes
 
 # An outcome is what happened in a question's first 30 days.
@@ -143,6 +143,24 @@ class History:
         used = (seen.status >= Status.CLOSED) & (since <= self.due[seen.post])
         when = np.full(len(self.question), np.inf)
         np.minimum.at(when, seen.post[used], since[used])
+        return when
+
+    @cached_property
+    def unseen_answers(self) -> Floats:
+        """Per post, the answers that were counted, as a list row counts them, and never shown."""
+        seen = self.sightings
+        counted = np.zeros(len(self.question))
+        np.fmax.at(counted, seen.post[self.telling], seen.answer_count[self.telling])
+        unseen = np.maximum(counted - self.sum_per_post(self.question[self.is_answer]), 0)
+        # A dump's own count can include deleted answers, and its answers are all there.
+        return np.where(self.any_sighting(seen.origin == Origin.HISTORY), 0, unseen)
+
+    @cached_property
+    def answers_counted_at(self) -> Floats:
+        """Per post, when that count was known."""
+        seen, when = self.sightings, np.full(len(self.question), np.nan)
+        used = self.telling & (seen.answer_count > 0)
+        np.fmax.at(when, seen.post[used], self._sighting_known_at[used])
         return when
 
     @cached_property

@@ -8,7 +8,7 @@ from scipy import sparse
 from cqa_engine.timelines import Floats, Indexes
 
 # Distances are worked out in blocks of about this many, so that memory does not grow with the square.
-BLOCK_CELLS = 4_000_000
+BLOCK_CELLS = 2_000_000
 TOLERANCE = 1e-6
 MOST_ROUNDS = 1000
 
@@ -17,32 +17,42 @@ MOST_ROUNDS = 1000
 class Points:
     """Nodes of one side of the graph, by their features."""
 
-    features: Floats
-    squared_norms: Floats
+    # Each is [-2y, |y|², 1], whose product with [x, 1, |x|²] is the squared distance.
+    terms: Floats
 
     @classmethod
     def at(cls, features: Floats) -> "Points":
-        features = np.ascontiguousarray(features, np.float32)
-        return cls(features, np.einsum("ij,ij->i", features, features))
+        y = features.astype(np.float32)
+        return cls(np.hstack([-2 * y, _squared_norms(y), np.ones((len(y), 1), np.float32)]))
 
     def __len__(self) -> int:
-        return len(self.features)
+        return len(self.terms)
 
     def nearest(self, queries: Floats, count: int, own: Indexes | None = None) -> tuple[Indexes, Floats]:
         """Each query's nearest nodes and their squared distances. `own` gives the node that each query is."""
         count = min(count, len(self) - (own is not None))
-        found, distances = np.zeros((len(queries), count), int), np.zeros((len(queries), count), np.float32)
+        x = queries.astype(np.float32)
+        terms = np.hstack([x, np.ones((len(x), 1), np.float32), _squared_norms(x)])
+        # A distance's last bits give way to its node's number. Positive floats order as integers do, and
+        # partitioning those is several times faster than argpartition. It also breaks ties the same way each time.
+        numbers, low_bits = np.arange(len(self), dtype=np.int32), (1 << len(self).bit_length()) - 1
+        nearest = np.zeros((len(x), count), np.int32)
         step = max(1, BLOCK_CELLS // max(len(self), 1))
-        for start in range(0, len(queries) if count else 0, step):
+        for start in range(0, len(x) if count else 0, step):
             rows = slice(start, start + step)
-            block = np.asarray(queries[rows], np.float32)
-            partial = (-2 * block) @ self.features.T
-            partial += self.squared_norms
+            distances = terms[rows] @ self.terms.T
             if own is not None:
-                partial[np.arange(len(block)), own[rows]] = np.inf
-            found[rows] = np.argpartition(partial, count - 1, axis=1)[:, :count]
-            distances[rows] = np.take_along_axis(partial, found[rows], 1) + (block**2).sum(axis=1, keepdims=True)
-        return found, np.maximum(distances, 0)
+                distances[np.arange(len(distances)), own[rows]] = np.inf
+            keys = distances.view(np.int32)
+            keys &= ~low_bits
+            keys |= numbers
+            keys.partition(count - 1, axis=1)
+            nearest[rows] = keys[:, :count]
+        return nearest & low_bits, np.maximum((nearest & ~low_bits).view(np.float32), 0)
+
+
+def _squared_norms(rows: Floats) -> Floats:
+    return np.einsum("ij,ij->i", rows, rows)[:, None]
 
 
 def edge_weights(squared_distances: Floats, width: float) -> Floats:

@@ -16,8 +16,9 @@ LEVELS = np.array([[1, 1, 2, 2], [1, 2, 3, 3], [2, 3, 3, 4], [2, 3, 4, 4]])
 HIGH_LEVEL = 3
 # Votes and answers thin out as a site ages, so a question is ranked among its contemporaries:
 # a fifth of the history, within these bounds.
-CONTEMPORARIES = (150, 2000)
+CONTEMPORARIES = (80, 2000)
 FEWEST_TO_RANK = 20
+LEAST_SHARE = 0.1
 # A question first seen later than this was opened because of how it fared.
 FRESH = 2 * DAY
 
@@ -57,12 +58,7 @@ def outcomes_of(history: History) -> Outcomes:
     speed[helped] = 60 / np.maximum(history.created[best] - history.created[helped], 60)
     best_score[helped] = score[best]
 
-    seen = history.sightings
-    stated = np.zeros(len(history.question))
-    np.fmax.at(stated, seen.post[history.telling], seen.answer_count[history.telling])
-    unseen = np.maximum(stated - history.sum_per_post(history.question[history.is_answer]), 0)
-    # A dump's own count can include deleted answers, and its answers are all there.
-    unseen = np.where(history.any_sighting(seen.origin == Origin.HISTORY), 0, unseen)[:count]
+    unseen = history.unseen_answers[:count]
     satisfied_at, created = history.satisfied_at[:count], history.created[:count]
     return Outcomes(
         created=created,
@@ -115,7 +111,10 @@ def levels_among_contemporaries(outcomes: Outcomes) -> Floats:
     rows = np.flatnonzero(outcomes.fair)
     rows = rows[np.argsort(outcomes.created[rows], kind="stable")]
     for period in np.array_split(rows, max(1, round(len(rows) / np.clip(len(rows) / 5, *CONTEMPORARIES)))):
-        levels[period] = quality_levels(outcomes[period])
+        ranked = quality_levels(outcomes[period])
+        # Where hardly anyone votes, the quartiles collapse into ties and rank nothing.
+        if min((ranked >= HIGH_LEVEL).sum(), (ranked < HIGH_LEVEL).sum()) >= LEAST_SHARE * np.isfinite(ranked).sum():
+            levels[period] = ranked
     return levels
 
 

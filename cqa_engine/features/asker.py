@@ -7,7 +7,6 @@ import numpy as np
 
 from cqa_engine.features.columns import Columns, ratio
 from cqa_engine.features.ledger import Ledger
-from cqa_engine.history import NOBODY
 from cqa_engine.records import DAY, HOUR, Thread
 from cqa_engine.store.database import Store
 from cqa_engine.store.history import load_history
@@ -31,7 +30,7 @@ def asker_features(ledger: Ledger, threads: Sequence[Thread]) -> Columns:
     users, moments = at
     questions, answers, comments = (kind.count(*at) for kind in (ledger.questions, ledger.answers, ledger.comments))
     answered, resolved = ledger.answered.count(*at), ledger.resolved.count(*at)
-    received, best = ledger.answers_received.count(*at), ledger.best_answers.count(*at)
+    received, best = ledger.answers_received.total(*at), ledger.best_answers.count(*at)
     up_votes, down_votes, closed = ledger.up_votes.total(*at), ledger.down_votes.total(*at), ledger.closed.count(*at)
     settled = ledger.troubles.count(*at)
     record = {
@@ -52,7 +51,7 @@ def asker_features(ledger: Ledger, threads: Sequence[Thread]) -> Columns:
         "record_last_rating": ledger.ratings_when_answered.last_value(*at),
         "record_answers_received": received,
         "record_answers_each": ratio(received, questions),
-        "record_helped_rate": ratio(ledger.helped.total(*at), settled),
+        "record_helped_rate": ratio(ledger.helped.total(*at), ledger.helped.count(*at)),
         "record_up_votes": up_votes,
         "record_up_votes_each": ratio(up_votes, questions),
         "record_reception": ratio(ledger.receptions.total(*at), settled),
@@ -75,7 +74,7 @@ def asker_features(ledger: Ledger, threads: Sequence[Thread]) -> Columns:
         "recent_comments": comments - ledger.comments.count(users, moments - 30 * DAY),
     }
     # An asker who is missing from a partial store is unknown, not new.
-    complete = ledger.is_complete(moments) & (users != NOBODY)
+    complete = ledger.is_complete(askers, moments)
     known = complete | (questions + answers > 0)
     shown = np.array([thread.early_reputation for thread in threads], float) - 1
     shown -= LINKING_BONUS * (shown >= LINKING_BONUS)

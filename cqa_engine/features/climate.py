@@ -13,7 +13,7 @@ from cqa_engine.timelines import Floats
 WINDOW = 500
 # Rates move in steps, so that the questions of one fortnight share the work.
 STEP = 14 * DAY
-# Quality is a rank among contemporaries, so its rate cannot drift.
+# Quality is a rank among contemporaries, so its rate has no trend to follow.
 TARGETS = ("satisfied", "trouble")
 NAMES = [f"climate_{target}_{part}" for target in TARGETS for part in ("total", "count")]
 

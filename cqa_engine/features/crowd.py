@@ -42,7 +42,7 @@ def crowd_features(store: Store, site: int | None, ledger: Ledger, threads: Sequ
     return {
         **{f"crowd_{name}": np.where(fresh, values, np.nan) for name, values in seniority.items()},
         "crowd_account_linked": np.where(np.isnan(joined), np.nan, np.maximum(gap_on_joining, 0)),
-        "recent_load": np.where(ledger.is_complete(moments), load, np.nan),
+        "recent_load": np.where(ledger.saw_everything(asked[:, 0], moments), load, np.nan),
         "time_hour": dated % DAY // HOUR,
         "time_weekday": (dated // DAY + THURSDAY) % 7,
     }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cqa_engine.history import History
+from cqa_engine.history import NOBODY, History
 from cqa_engine.outcomes import outcomes_of
 from cqa_engine.records import DAY, Id
 from cqa_engine.store.database import Store
@@ -19,8 +19,6 @@ from cqa_engine.threads import (
 )
 from cqa_engine.timelines import Flags, Floats, Indexes, Timelines
 
-# After this long without a gap, a user of whom nothing is stored is as good as new.
-LONG_ENOUGH = 180 * DAY
 # A record that ends this shortly before a moment still counts as reaching it.
 GRACE = DAY
 
@@ -42,12 +40,14 @@ class Ledger:
             count = history.question_count
             return timelines(history.settled[:count], author[:count], due[:count], values)
 
-        first_answer = np.full(len(author), np.inf)
+        first_answer = np.where(history.unseen_answers > 0, history.answers_counted_at, np.inf)
         np.fmin.at(first_answer, history.question[by_other], created[by_other])
         self.questions = timelines(is_question, author, created)
         self.answers = timelines(is_answer, author, created)
         self.answers_to_others = timelines(by_other, author, created)
-        self.answers_received = timelines(by_other, asker, created)
+        unseen = history.unseen_answers > 0
+        arrived = np.where(unseen, history.answers_counted_at, created)
+        self.answers_received = timelines(by_other | unseen, asker, arrived, np.maximum(history.unseen_answers, 1))
         self.comments = Timelines(history.comment_author, history.comment_created)
         self.answered = timelines(is_question, author, np.minimum(first_answer, history.satisfied_at))
         self.resolved = timelines(is_question, author, history.satisfied_at)
@@ -66,7 +66,7 @@ class Ledger:
         self.ratings_when_answered = on_settling(np.where(self.outcomes.answers > 0, self.outcomes.satisfied, np.nan))
         self.troubles = on_settling(self.outcomes.trouble)
         self.receptions = on_settling(np.log1p(np.maximum(self.outcomes.up_votes, 0)))
-        self.helped = on_settling((self.outcomes.speed > 0).astype(float))
+        self.helped = on_settling(np.sign(self.outcomes.speed))
 
     def numbers(self, users: Sequence[Id | None]) -> Indexes:
         return numbers_of(users, self.history.users)
@@ -91,6 +91,10 @@ class Ledger:
             [kind.last_time(users, moments) for kind in (self.questions, self.answers, self.comments)]
         )
 
-    def is_complete(self, moments: Floats) -> Flags:
-        """Whether the store holds everything that led up to each moment."""
-        return self.history.covers(moments - LONG_ENOUGH, moments - GRACE)
+    def saw_everything(self, starts: Floats, moments: Floats) -> Flags:
+        return self.history.covers(starts, moments - GRACE)
+
+    def is_complete(self, users: Sequence[Id | None], moments: Floats) -> Flags:
+        """Whether the store holds all that each user did: since they joined, or else since the site began."""
+        joined = np.nan_to_num(self.signed_up(users)[0])
+        return self.saw_everything(joined, moments) & (self.numbers(users) != NOBODY)

@@ -10,10 +10,20 @@ from lxml import etree
 MOST_CHARACTERS = 10_000
 # Words on either side of these tags are apart, even with no space in the source.
 BLOCK_EDGE = re.compile(r"(?=</?(?:p|li|br|div|blockquote|pre|td|th|h[1-6])\b)", re.I)
-# "$5 or $10" is not maths: a closing dollar follows no space and precedes no digit.
-MATHS = re.compile(r"\$\$[^$]{1,2000}\$\$|\$(?=\S)[^$\n]{1,400}(?<=\S)\$(?!\d)")
+MATHS = re.compile(
+    r"""\$\$[^$]{1,2000}\$\$
+    | \\begin\{(?:(?!\\begin\{).){1,2000}?\\end\{\w+\*?\}
+    | \\[\[(](?:(?!\\[\[(]).){1,2000}?\\[\])]
+    | \$(?=[^$]{0,400}[\\^_=])[^$]{1,400}\$
+    # "$5 or $10" is not maths: without TeX's signs, a closing dollar follows no space and precedes no digit.
+    | \$(?=\S)[^$]{1,400}(?<=\S)\$(?!\d)
+    | \\[a-zA-Z]+""",
+    re.VERBOSE,
+)
 ADDRESS = re.compile(r"https?://\S+")
-WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
+WORD = re.compile(r"\b[^\W\d_]+(?:'[^\W\d_]+)?\b")
+# Chinese and Japanese put no spaces between words, which are about two characters long.
+UNSPACED_PAIR = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2}")
 
 
 class Prose(NamedTuple):
@@ -28,6 +38,10 @@ def plain(text: str) -> str:
     for typeset, typed in (("’", "'"), ("‘", "'"), ("“", '"'), ("”", '"'), ("…", "..."), ("—", "--")):
         text = text.replace(typeset, typed)
     return " ".join(ADDRESS.sub(" ", MATHS.sub(" ", text)).split())
+
+
+def word_count(text: str) -> int:
+    return len(UNSPACED_PAIR.sub(" . ", text).split())
 
 
 def prose_of(html: str | None) -> Prose:

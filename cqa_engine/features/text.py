@@ -7,7 +7,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from cqa_engine.features import english
-from cqa_engine.features.prose import WORD, Prose, plain
+from cqa_engine.features.prose import WORD, Prose, plain, word_count
 
 WH_WORDS = ("what", "where", "when", "why", "who", "which", "how")
 PUNCTUATION = re.compile(r"[^\w\s]")
@@ -112,7 +112,7 @@ def title_style(title: str) -> TitleStyle:
     words = WORD.findall(text)
     opening = words[0].lower().split("'")[0] if words else ""
     return TitleStyle(
-        title_words=len(text.split()),
+        title_words=word_count(text),
         title_wh_type=WH_WORDS.index(opening) + 1 if opening in WH_WORDS else 0,
         title_yes_or_no=bool(YES_OR_NO.match(text)),
         title_question_mark=text.endswith(("?", "？", "؟")),
@@ -137,7 +137,7 @@ def body_style(title: str, body: Prose) -> BodyStyle:
     if foreign_share > 0.5:
         english_words = []
     title_words = set(WORD.findall(plain(title).lower()))
-    size = len(text.split())
+    size = word_count(text)
     return BodyStyle(
         body_words=size,
         body_punctuation=punctuation_density(text),

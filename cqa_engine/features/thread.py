@@ -106,7 +106,7 @@ def thread_features(ledger: Ledger, threads: Sequence[Thread], moments: Floats) 
     columns = columns_of(Activity._fields, activity) | columns_of(Answers._fields, answers)
     askers = ledger.numbers([thread.question.asker for thread in threads])
     since_asking = np.fmax(ledger.last_active(askers, moments) - asked - 1, 0) / HOUR
-    present = ledger.is_complete(moments) & (askers != NOBODY)
+    present = ledger.saw_everything(asked, moments) & (askers != NOBODY)
     return {
         **columns,
         **_answerers(ledger, others, asked),
@@ -191,7 +191,7 @@ def _answerers(ledger: Ledger, others: Sequence[Sequence[Answer]], asked: Floats
     authors = [answer.author for answer in answers]
     at = (ledger.numbers(authors), asked[thread_of])
     given, best = ledger.answers_to_others.count(*at), ledger.best_answers.count(*at)
-    complete = ledger.is_complete(at[1]) & (at[0] != NOBODY)
+    complete = ledger.is_complete(authors, at[1])
     known = complete | (given > 0)
     joined = np.fmin(ledger.signed_up(authors)[0], ledger.first_active(*at))
     records = {
@@ -199,7 +199,7 @@ def _answerers(ledger: Ledger, others: Sequence[Sequence[Answer]], asked: Floats
         "best_answers": best,
         "best_ratio": (best + 0.3) / (given + 1),
         "resolved": ledger.resolved.count(*at),
-        "received": ledger.answers_received.count(*at),
+        "received": ledger.answers_received.total(*at),
         "answer_ratio": given / (1 + ledger.questions.count(*at)),
         "member_days": np.fmax(at[1] - joined, 0) / DAY,
     }

@@ -6,7 +6,7 @@ from cqa_engine.assessment import Outcome
 from cqa_engine.features.climate import WINDOW
 from cqa_engine.features.columns import Columns
 from cqa_engine.models.examples import Examples
-from cqa_engine.models.labels import is_silent
+from cqa_engine.models.labels import is_silent, is_untroubled
 from cqa_engine.records import Question
 
 NO_SOLUTIONS = "Askers on this site do not mark solutions, so their satisfaction cannot be predicted."
@@ -14,14 +14,8 @@ NO_SOLUTIONS_IN_TOPIC = "Askers in this category do not mark solutions."
 NOT_A_QUESTION = "This is a discussion: no reply can be accepted."
 NO_TROUBLE = (
     "This site's history shows no closed, removed or down-voted questions, so trouble cannot be predicted. "
-    "Verdicts will teach it."
+    "Thirty verdicts, good and bad, and a retrain will teach it."
 )
-FEWEST_TO_MISS_TROUBLE = 150
-FEWEST_TROUBLED = 3
-
-
-def _shows_no_trouble(total: float, count: float) -> bool:
-    return count >= FEWEST_TO_MISS_TROUBLE and total < min(FEWEST_TROUBLED, 0.005 * count)
 
 
 def for_question(question: Question, silent_topics: list[str]) -> dict[str, str]:
@@ -30,21 +24,18 @@ def for_question(question: Question, silent_topics: list[str]) -> dict[str, str]
     return {Outcome.SATISFIED: NO_SOLUTIONS_IN_TOPIC} if question.tags and question.tags[0] in silent_topics else {}
 
 
-def for_climate(climate: Columns) -> dict[str, str]:
-    """For a site without a model of its own, from one row of climate features."""
-    abstentions: dict[str, str] = {}
-    if is_silent(climate["climate_satisfied_total"], climate["climate_satisfied_count"])[0]:
-        abstentions[Outcome.SATISFIED] = NO_SOLUTIONS
-    if _shows_no_trouble(climate["climate_trouble_total"][0], climate["climate_trouble_count"][0]):
-        abstentions[Outcome.TROUBLE] = NO_TROUBLE
-    return abstentions
+def for_climate(climate: Columns) -> list[dict[str, str]]:
+    """For each row, on a site without a model of its own."""
+    silent = is_silent(climate["climate_satisfied_total"], climate["climate_satisfied_count"])
+    untroubled = is_untroubled(climate["climate_trouble_total"], climate["climate_trouble_count"])
+    return list(map(_site_wide, silent, untroubled))
 
 
-def for_examples(examples: Examples) -> dict[str, str]:
-    abstentions: dict[str, str] = {}
-    if examples.fair.any() and np.isnan(examples.labels["satisfied"][examples.fair][-WINDOW:]).all():
-        abstentions[Outcome.SATISFIED] = NO_SOLUTIONS
-    trouble = examples.labels["trouble"][examples.labelled][-10 * WINDOW :]
-    if _shows_no_trouble(trouble.sum(), len(trouble)):
-        abstentions[Outcome.TROUBLE] = NO_TROUBLE
-    return abstentions
+def for_examples(examples: Examples, *, learnt_trouble: bool) -> dict[str, str]:
+    recent = examples.labels["satisfied"][examples.fair][-WINDOW:]
+    return _site_wide(len(recent) > 0 and bool(np.isnan(recent).all()), not (examples.shows_trouble or learnt_trouble))
+
+
+def _site_wide(silent: bool, untroubled: bool) -> dict[str, str]:
+    cases = [(silent, Outcome.SATISFIED, NO_SOLUTIONS), (untroubled, Outcome.TROUBLE, NO_TROUBLE)]
+    return {outcome: why for applies, outcome, why in cases if applies}

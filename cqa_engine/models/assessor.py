@@ -24,10 +24,10 @@ from cqa_engine.models.reasons import group_weights, reasons_for
 from cqa_engine.models.shelf import Shelf
 from cqa_engine.models.similarity import SimilarityFinder
 from cqa_engine.models.starter import starter
-from cqa_engine.records import Answer, Id, Question, Thread
+from cqa_engine.records import Answer, Id, Question, Status, Thread
 from cqa_engine.store.database import Store
 from cqa_engine.store.readings import Readings
-from cqa_engine.timelines import Floats
+from cqa_engine.timelines import Flags, Floats
 
 MODELS_IN_MEMORY = 4
 ENDORSING_SCORE = 3
@@ -109,8 +109,10 @@ def _assessments(model: Model, version: str, threads: Sequence[Thread], seen: Ou
     forecast = seen.forecast
     chances = {target: forecast.chance(target) for target in Target}
     chances[Target.SOLVED] = chances[Target.SOLVED] * (seen.threads["thread_answers"] > 0)
-    values = _rows(forecast.seen[-1])
-    explained = {outcome: _explanation(forecast, outcome, chances) for outcome in Outcome}
+    has_asker = np.array([thread.question.asker is not None for thread in threads], float)
+    values = _rows(forecast.seen[-1] | {"has_asker": has_asker})
+    is_open = np.array([not thread.question.accepted and thread.question.status == Status.OPEN for thread in threads])
+    explained = {outcome: _explanation(forecast, Target(outcome), chances, is_open) for outcome in Outcome}
     has_meaning = seen.facts.has_meaning
     assessments = []
     for row, (thread, abstentions) in enumerate(zip(threads, seen.abstentions, strict=True)):
@@ -121,9 +123,9 @@ def _assessments(model: Model, version: str, threads: Sequence[Thread], seen: Ou
 
         reasons: dict[Outcome, list[Reason]] = {
             outcome: reasons_for(
-                outcome, parts[row], values[row], raised=raised[row], own_history=model.card.site_share > 0.4
+                outcome, weights[row], values[row], chance[row], forecast.levels[outcome].rate, model.card.site_share
             )
-            for outcome, (parts, raised) in explained.items()
+            for outcome, (weights, chance) in explained.items()
             if outcome not in abstentions
         }
         asked = values[row]["record_questions"]
@@ -162,11 +164,14 @@ def _assessments(model: Model, version: str, threads: Sequence[Thread], seen: Ou
 
 
 def _explanation(
-    forecast: Forecast, outcome: Outcome, chances: dict[Target, Floats]
-) -> tuple[list[list[float]], list[bool]]:
-    """Each row's weights for reasons, and whether its chance is above the site's usual rate."""
-    steps = [Target.SATISFIED, Target.SATISFIED_LIVE] if outcome is Outcome.SATISFIED else [Target(outcome)]
-    return group_weights(*forecast.contributions(*steps)), (chances[steps[-1]] > forecast.levels[outcome].rate).tolist()
+    forecast: Forecast, target: Target, chances: dict[Target, Floats], is_open: Flags
+) -> tuple[list[list[float]], list[float]]:
+    """Each row's weights for reasons, and the chance that they explain: while a question is open, the live one."""
+    weights, chance = group_weights(*forecast.contributions(target)), chances[target]
+    if target is Target.SATISFIED:
+        weights += group_weights(*forecast.contributions(Target.SATISFIED_LIVE)) * is_open[:, None]
+        chance = np.where(is_open, chances[Target.SATISFIED_LIVE], chance)
+    return weights.tolist(), chance.tolist()
 
 
 def _is_endorsed(thread: Thread) -> bool:

@@ -11,6 +11,7 @@ MAYBE_PRECISION = 0.25
 # A mark is of no use unless marked questions are this many times as often in trouble as questions at large.
 LEAST_LIFT = 2.0
 FEWEST_FLAGGED = 15
+NEARLY = 0.9
 
 
 def attention_bands(truth: Floats, chance: Floats) -> dict[str, Band]:
@@ -25,11 +26,11 @@ def attention_bands(truth: Floats, chance: Floats) -> dict[str, Band]:
     # One standard error is taken off, as the best of many thresholds is partly luck.
     assured = precision - np.sqrt(precision * (1 - precision) / flagged)
     useful = min(LEAST_LIFT * troubled.mean(), (1 + troubled.mean()) / 2)
-    # The last question marked must deserve it too, and not ride on the precision of those above it.
-    possible = (flagged >= FEWEST_FLAGGED) & np.append(said[1:] < said[:-1], True) & (said >= 0.8 * useful)
+    possible = (flagged >= FEWEST_FLAGGED) & np.append(said[1:] < said[:-1], True)
     bands: dict[str, Band] = {}
     for band, goal in ((Attention.LIKELY, LIKELY_PRECISION), (Attention.MAYBE, MAYBE_PRECISION)):
-        reached = np.flatnonzero(possible & (assured >= max(goal, useful)))
+        # The last question marked must nearly deserve it too, and not ride on the precision of those above it.
+        reached = np.flatnonzero(possible & (np.minimum(assured, said / NEARLY) >= max(goal, useful)))
         if len(reached) and not any(earlier.flagged > reached[-1] for earlier in bands.values()):
             last = reached[-1]
             bands[band] = Band(float(said[last]), float(precision[last]), float(hits[last] / hits[-1]), int(last + 1))

@@ -33,6 +33,11 @@ def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
 
 
+def earlier(values: Values, number: float, noun: str = "question") -> str:
+    """A partial store can speak only of what it has seen."""
+    return counted(number, f"earlier {noun}") + ("" if values["complete"] else " seen")
+
+
 def lasting(hours: float) -> str:
     for unit, size, least in (("year", 8766, 2), ("month", 730, 2), ("day", 24, 2), ("hour", 1, 1)):
         if hours >= least * size:
@@ -45,7 +50,7 @@ def accepts(values: Values) -> Remark | None:
     accepted, answered = values["record_resolved"], values["record_answered"]
     if not answered > 0:
         return None
-    text = f"accepted answers on {accepted:.0f} of {counted(answered, 'earlier answered question')}"
+    text = f"accepted answers on {accepted:.0f} of {earlier(values, answered, 'answered question')}"
     return Remark(text, accepted >= 0.4 * answered)
 
 
@@ -53,14 +58,10 @@ def accepts(values: Values) -> Remark | None:
 def earlier_trouble(values: Values) -> Remark | None:
     troubled, asked = max(values["record_troubled"], values["record_closed"]), values["record_questions"]
     if troubled > 0:
-        return Remark(
-            f"{troubled:.0f} of {counted(asked, 'earlier question')} closed or down-voted", troubled < asked / 10
-        )
+        return Remark(f"{troubled:.0f} of {earlier(values, asked)} closed or down-voted", troubled < asked / 10)
     if values["record_down_votes"] > 0:
-        return Remark(
-            f"{counted(values['record_down_votes'], 'down-vote')} on {counted(asked, 'earlier question')}", False
-        )
-    return Remark(f"none of {asked:,.0f} earlier questions closed or down-voted", True) if asked >= 2 else None
+        return Remark(f"{counted(values['record_down_votes'], 'down-vote')} on {earlier(values, asked)}", False)
+    return Remark(f"none of {earlier(values, asked)} closed or down-voted", True) if asked >= 2 else None
 
 
 @cue("record_up_votes", "record_reception", "record_last_reception", "record_answers_each", "record_helped")
@@ -69,7 +70,7 @@ def earlier_reception(values: Values) -> Remark | None:
     if not asked > 0:
         return None
     drew = f"{counted(up_votes, 'up-vote')} and {counted(values['record_answers_received'], 'answer')}"
-    return Remark(f"{counted(asked, 'earlier question')} drew {drew}", up_votes >= asked)
+    return Remark(f"{earlier(values, asked)} drew {drew} within a month", up_votes >= asked)
 
 
 @cue("recent_question", "recent_activity_hours")
@@ -90,7 +91,8 @@ def network_account(values: Values) -> Remark | None:
 def experience(values: Values) -> Remark | None:
     asked, answered, hours = values["record_questions"], values["record_answers"], values["member_minutes"] / 60
     if asked + answered > 0:
-        return Remark(f"the asker has posted {counted(asked, 'question')} and {counted(answered, 'answer')} here", True)
+        posted = f"{counted(asked, 'question')} and {counted(answered, 'answer')}"
+        return Remark(f"the asker has posted {'' if values['complete'] else 'at least '}{posted} here", True)
     if asked + answered == 0:
         if hours >= 24:
             return Remark(f"a member for {lasting(hours)} before this first post", True)
@@ -109,6 +111,10 @@ def length(values: Values) -> Remark | None:
     words = values["body_words"]
     if words < 45:
         advice = "Could you add more detail: what you want to achieve, what you tried, and what happened?"
+        if words == 0 and values["code_lines"] > 0:
+            return Remark(
+                "all of the text is formatted as code", False, "Could you explain the problem outside the code?"
+            )
         return Remark(f"only {counted(words, 'word')} of explanation", False, advice)
     if words > 350:
         return Remark(f"long: {counted(words, 'word')}", False, "Could you trim this to what is needed to answer it?")
@@ -118,7 +124,7 @@ def length(values: Values) -> Remark | None:
 @cue("code_", "inline_code")
 def code(values: Values) -> Remark | None:
     lines = counted(values["code_lines"], "line")
-    if values["code_share"] > 0.85:
+    if values["code_share"] > 0.85 and values["body_words"] > 0:
         return Remark(
             f"almost only code ({lines})",
             False,
@@ -154,7 +160,7 @@ def research(values: Values) -> Remark | None:
 def asks(values: Values) -> Remark | None:
     if values["title_question_mark"]:
         return Remark("the title is a question", True)
-    if values["question_marks"] == 0:
+    if values["question_marks"] == 0 and values["body_words"] > 0:
         return Remark(
             "no question mark in title or body", False, "Could you end with the one question that you want answered?"
         )
@@ -206,12 +212,6 @@ def recommendation(values: Values) -> Remark | None:
     return Remark("seems to ask for a recommendation", False, advice) if values["recommendation"] > 0 else None
 
 
-@cue("tag_count")
-def tags(values: Values) -> Remark | None:
-    advice = "Another tag or two would help the right people find this."
-    return Remark("only one tag", False, advice) if values["tag_count"] == 1 else None
-
-
 @cue("thread_asker_", "presence_")
 def asker_replies(values: Values) -> Remark | None:
     if values["thread_asker_pleased"] == 1 and values["thread_asker_stuck"] == 0:
@@ -220,7 +220,7 @@ def asker_replies(values: Values) -> Remark | None:
         return Remark("the asker's last reply raises a doubt", False)
     if values["thread_asker_replies"] + values["thread_asker_comments"] > 0:
         return Remark("the asker has come back to comment", True)
-    if values["thread_asker_replies"] == 0 and values["thread_answers"] > 0:
+    if values["has_asker"] and values["thread_asker_replies"] == 0 and values["thread_answers"] > 0:
         return Remark("the asker has not commented", False)
     return None
 

@@ -16,7 +16,7 @@ from cqa_engine.features.reading import Reading, as_list_row
 from cqa_engine.features.thread import UNSEEN_IN_LISTS, participants, thread_features
 from cqa_engine.history import HORIZON
 from cqa_engine.memory import garbage_collection_paused
-from cqa_engine.models.labels import labels_of
+from cqa_engine.models.labels import labels_of, shows_trouble
 from cqa_engine.progress import Progress, silent
 from cqa_engine.records import Id, Thread
 from cqa_engine.replay import as_of, midnight_after
@@ -52,6 +52,7 @@ class Examples:
     fair: Flags
     judged: Flags
     silent_topics: list[str]
+    shows_trouble: bool
     thinned: Facts  # Some of the questions again, with parts missing.
     thinned_from: Indexes
     live: Columns  # Threads at a midnight when nothing was accepted yet.
@@ -64,6 +65,10 @@ class Examples:
     @property
     def labelled(self) -> Flags:
         return self.fair | self.judged
+
+    def sampled(self, label: str) -> Flags:
+        """The rows whose labels tell how common an outcome is. Verdicts alone do not: they fall on what looks bad."""
+        return self.fair & ~np.isnan(self.labels[label]) & (self.shows_trouble or label != "trouble")
 
     @classmethod
     def joined(cls, parts: Sequence["Examples"]) -> "Examples":
@@ -83,6 +88,7 @@ class Examples:
             fair=join("fair"),
             judged=join("judged"),
             silent_topics=[],
+            shows_trouble=True,
             thinned=Facts.joined([part.thinned for part in parts]),
             thinned_from=renumber("thinned_from"),
             live=joined([part.live for part in parts]),
@@ -152,6 +158,7 @@ def gather_examples(
         fair=outcomes.fair,
         judged=np.array([id_ in verdicts for id_ in ids], bool),
         silent_topics=quiet,
+        shows_trouble=shows_trouble(outcomes),
         thinned=_thinned(facts_of, [threads[row] for row in thinned_from], random),
         thinned_from=thinned_from,
         live=_thinned_live(live, live_thinned, random),

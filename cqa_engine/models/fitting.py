@@ -23,6 +23,7 @@ HALF_LIFE = 2.5 * 365 * DAY
 THINNED_WEIGHT = 0.5
 FEWEST_LABELS = 30
 RECENT = 1000
+UNMOVED = 1e9
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,7 @@ class Course:
             weights,
             offset,
             self._scores_beneath[target],
-            base_rate_groups(self.examples, source),
+            base_rate_groups(examples, target, source),
             is_count,
         )
         trees = 0 if target in (Target.UP_VOTES, Target.QUALITY_MRLP) else _tree_count(recipe.trees, taught.sum())
@@ -173,17 +174,22 @@ class Course:
         levels = dict(self.beneath.levels) if self.beneath else {}
         for target in AT_POSTING:
             labels = self.examples.labels[target.label]
-            rows = np.flatnonzero(shown & self.examples.fair & ~np.isnan(labels))[-RECENT:]
+            rows = np.flatnonzero(shown & self.examples.sampled(target.label))[-RECENT:]
             if len(rows) >= FEWEST_LABELS:
                 scores = self.forecast(heads, levels, rows).score(target)
-                levels[target] = level_for(
-                    target, scores, _steady_rate(labels[rows]), self.recipe.inertia, self.recipe.confidence
-                )
+                rate = _steady_rate(labels[rows])
+                if self.beneath and target.label == "quality":
+                    # It is a rank, so what one short period's ties did to its rate says little of the next.
+                    rate = float(np.average([rate, levels[target].rate], weights=[len(rows), RECENT / 2]))
+                levels[target] = level_for(target, scores, rate, self.recipe.inertia, self.recipe.confidence)
             elif self.beneath and target in heads:
                 rows = np.flatnonzero(shown)[-RECENT:]
                 shift = self.beneath.score(target)[rows] - self.forecast(heads, levels, rows).score(target)
                 level = levels[target]
-                levels[target] = replace(level, intercept=level.intercept + level.confidence * float(shift.mean()))
+                intercept = level.intercept + level.confidence * float(shift.mean())
+                # A history that shows no trouble must not drag down what verdicts taught.
+                inertia = level.inertia if self.examples.shows_trouble or target is not Target.TROUBLE else UNMOVED
+                levels[target] = replace(level, intercept=intercept, inertia=inertia)
         return levels
 
     def _live_head(
@@ -195,7 +201,7 @@ class Course:
         design = Design.of(columns, ["posting_log_odds", *self._usable(asp.live_features(columns))])
         labels, posting = self.examples.labels[target.label][source], columns["posting_log_odds"]
         beneath = forecast.score(target)
-        lesson = Lesson(labels, self.weights[source], posting, beneath, base_rate_groups(self.examples, source))
+        lesson = Lesson(labels, self.weights[source], posting, beneath, base_rate_groups(self.examples, target, source))
         recipe = self.recipe.for_labels(target, len(rows))
         penalties = np.full(len(design.names), recipe.live_penalty)
         trees = _tree_count(recipe.live_trees, len(rows))
@@ -205,9 +211,9 @@ class Course:
         return head, level_for(target, scores, _steady_rate(labels[recent]), 0, 1).intercept
 
 
-def base_rate_groups(examples: Examples, rows: Indexes) -> Floats:
-    """Each site has its own. So do verdicts: they fall on what looks bad, and cannot tell how common that is."""
-    sites, fair = examples.sites[rows], examples.fair[rows]
+def base_rate_groups(examples: Examples, target: Target, rows: Indexes) -> Floats:
+    """Each site has its own, and so do the rows that only a verdict labels."""
+    sites, fair = examples.sites[rows], examples.sampled(target.label)[rows]
     return np.array([*((sites == site) & fair for site in sorted(set(sites))), ~fair], np.float32).T
 
 

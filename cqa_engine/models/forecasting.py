@@ -66,8 +66,11 @@ def outlook(
     ledger = Ledger(store, site, load_history(store, site, users=participants(threads)))
     grown = thread_features(ledger, threads, seen_at)
     facts = find_facts(threads, reading, ledger, tally_before)
-    site_wide = model.abstentions
+    site_wide = [model.abstentions] * len(threads)
     if model.card.site is None:
-        site_wide = abstaining.for_climate(climate_features(seen_at.max(keepdims=True), tally_before))
-    abstentions = [site_wide | abstaining.for_question(thread.question, model.silent_topics) for thread in threads]
+        site_wide = abstaining.for_climate(climate_features(seen_at, tally_before))
+    abstentions = [
+        reasons | abstaining.for_question(thread.question, model.silent_topics)
+        for reasons, thread in zip(site_wide, threads, strict=True)
+    ]
     return Outlook(facts, grown, model.forecast(host, facts).with_threads(grown), abstentions)

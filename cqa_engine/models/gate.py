@@ -11,12 +11,14 @@ from cqa_engine.timelines import Floats
 
 # To be worse is to lose by more than chance would explain, and by enough to matter.
 STANDARD_ERRORS = 2.0
-LEAST_AUC_LOSS = 0.01
-LEAST_BRIER_LOSS = 0.003
+LEAST_LOSS = 0.01
 
 
 def objections(candidate: Candidate, serving: Model, examples: Examples) -> list[str]:
-    """Each way in which the candidate is worse, as part of a sentence."""
+    """Each way in which the candidate is worse, as part of a sentence.
+
+    Only ranking is compared: the level is set afresh from the very questions that are held out.
+    """
     rows, held_out = candidate.held_out, candidate.model.held_out
     assert held_out is not None
     forecast = serving.forecast(examples.sites[0], examples.facts[rows])
@@ -26,22 +28,10 @@ def objections(candidate: Candidate, serving: Model, examples: Examples) -> list
             continue
         truth, ours = examples.labels[outcome][rows], held_out.chances[outcome].astype(float)
         theirs = _out_of_sample(serving, outcome, held_out.questions, forecast.chance(Target(outcome)))
-        both = ~np.isnan(truth + ours + theirs)
-        gain = auc_gain(truth, ours, theirs)
-        if gain is None:
-            continue
-        brier_loss = ((ours - truth) ** 2 - (theirs - truth) ** 2)[both]
-        brier_error = brier_loss.std(ddof=1) / np.sqrt(len(brier_loss))
-        where = f"on {both.sum():,} recent questions"
-        if -gain[0] > max(STANDARD_ERRORS * gain[1], LEAST_AUC_LOSS):
-            found.append(f"it ranks {outcome} worse {where} (ROC AUC lower by {-gain[0]:.3f})")
-        # Ties at the quartiles make quality's base rate jump between periods, which is no fault of a model.
-        elif outcome is not Outcome.QUALITY and brier_loss.mean() > max(
-            STANDARD_ERRORS * brier_error, LEAST_BRIER_LOSS
-        ):
-            found.append(
-                f"its chances of {outcome} are further off {where} (Brier score up by {brier_loss.mean():.3f})"
-            )
+        gain, error = auc_gain(truth, ours, theirs) or (0, 0)
+        if -gain > max(STANDARD_ERRORS * error, LEAST_LOSS):
+            compared = (~np.isnan(truth + ours + theirs)).sum()
+            found.append(f"it ranks {outcome} worse on {compared:,} recent questions (ROC AUC lower by {-gain:.3f})")
     return found
 
 

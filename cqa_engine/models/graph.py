@@ -69,7 +69,9 @@ class Graph:
             profiles=profiles,
             expertise=expertise.astype(np.float32),
             topics=topics,
-            own_questions=dict(zip(nodes.tolist(), totals, strict=True)),
+            own_questions={
+                node: own for node, own in zip(nodes.tolist(), totals, strict=True) if not node.startswith("None ")
+            },
         )
 
     def blurred(self, clusters: int) -> "Graph":

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 NEWTON_ROUNDS = 5
 BOOSTING = {
     "objective": "cross_entropy",
-    "learning_rate": 0.08,
+    "learning_rate": 0.11,
     "num_leaves": 12,
     "min_data_in_leaf": 60,
     "feature_fraction": 0.3,

@@ -13,6 +13,8 @@ from cqa_engine.timelines import Flags, Floats
 LEAST_ACCEPT_RATE = 0.04
 FEWEST_TO_TELL = 60
 PERIOD = 100
+FEWEST_TO_MISS_TROUBLE = 150
+FEWEST_TROUBLED = 3
 # Beyond this, up-votes come from a passing crowd and would swamp the rest.
 MOST_UP_VOTES = 20
 
@@ -41,7 +43,7 @@ def labels_of(
         "quality": is_high(levels),
         "level": (levels - 1) / 3,
         "satisfied": satisfied,
-        "trouble": outcomes.trouble,
+        "trouble": outcomes.trouble if shows_trouble(outcomes) else np.full(len(satisfied), np.nan),
         "closed": outcomes.closed,
         "down_votes": np.log1p(np.maximum(outcomes.down_votes, 0)),
         "up_votes": np.log1p(np.maximum(outcomes.up_votes, 0)),
@@ -61,6 +63,16 @@ def labels_of(
 
 def is_silent(total: Floats, count: Floats) -> Flags:
     return (count >= FEWEST_TO_TELL) & (total < LEAST_ACCEPT_RATE * count)
+
+
+def is_untroubled(total: Floats, count: Floats) -> Flags:
+    """Such as a forum's archive, from which whatever was removed is simply absent."""
+    return (count >= FEWEST_TO_MISS_TROUBLE) & (total < np.minimum(FEWEST_TROUBLED, 0.005 * count))
+
+
+def shows_trouble(outcomes: Outcomes) -> bool:
+    recent = outcomes.trouble[outcomes.fair][-5000:]
+    return not is_untroubled(np.array(recent.sum()), np.array(float(len(recent))))
 
 
 def _silent_topics(satisfied: Floats, topics: np.ndarray) -> list[str]:

@@ -126,8 +126,8 @@ class Forecast:
         added = {"posting_log_odds": self.log_odds(Target.SATISFIED)} | threads
         return Forecast(self.layers, self.levels, [columns | added for columns in self.seen])
 
-    def contributions(self, *targets: Target) -> tuple[list[str], Floats]:
+    def contributions(self, target: Target) -> tuple[list[str], Floats]:
         """Features' names, and for each row what they add to the log-odds. A name comes once for each head."""
-        heads = [(self.levels[target].confidence, *head) for target in targets for head in self._weighted_heads(target)]
-        parts = [confidence * weight * head.contributions(columns) for confidence, head, columns, weight in heads]
-        return [name for _, head, _, _ in heads for name in head.names], np.hstack(parts)
+        heads, confidence = self._weighted_heads(target), self.levels[target].confidence
+        parts = [confidence * weight * head.contributions(columns) for head, columns, weight in heads]
+        return [name for head, _, _ in heads for name in head.names], np.hstack(parts)

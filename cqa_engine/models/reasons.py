@@ -12,6 +12,9 @@ from cqa_engine.timelines import Floats
 MOST_REASONS = 3
 # In log-odds: about two percentage points at even chances.
 LEAST_WEIGHT = 0.07
+HEAVY_WEIGHT = 0.3
+# From this share on, resemblance is mostly to the site's own questions.
+OWN_SHARE = 0.4
 # Every reader of the text takes its score from the earlier questions that are worded or meant alike.
 RESEMBLANCE = ("words_", "meaning_", "near_", "mrlp")
 TOPIC = ("topic_",)
@@ -23,6 +26,8 @@ FARED = {
     (Outcome.TROUBLE, True): "were seldom closed or down-voted",
     (Outcome.TROUBLE, False): "were closed or down-voted",
 }
+HAPPENED = {Outcome.SATISFIED: "got an accepted answer", Outcome.TROUBLE: "ran into trouble"}
+CHECK_TOPIC = "Please check in the help pages that this is on topic here, and search for earlier questions on it."
 TOPIC_COLUMN = {Outcome.QUALITY: "topic_level", Outcome.SATISFIED: "topic_satisfied", Outcome.TROUBLE: "topic_trouble"}
 
 
@@ -38,15 +43,16 @@ def _membership(features: tuple[str, ...]) -> Floats:
     return (claims & (claims.cumsum(axis=1) == 1)).astype(float)
 
 
-def group_weights(features: Sequence[str], contributions: Floats) -> list[list[float]]:
+def group_weights(features: Sequence[str], contributions: Floats) -> Floats:
     """For each row, what each of GROUPS adds to the log-odds."""
-    return (contributions @ _membership(tuple(features))).tolist()
+    return contributions @ _membership(tuple(features))
 
 
 def reasons_for(
-    outcome: Outcome, weights: Sequence[float], values: Values, *, raised: bool, own_history: bool
+    outcome: Outcome, weights: Sequence[float], values: Values, chance: float, usual: float, site_share: float
 ) -> list[Reason]:
-    """The strongest pushes in the way that the prediction leans: up if `raised` above the usual, else down."""
+    """The strongest pushes in the way that the chance leans from the site's usual rate."""
+    raised = chance > usual
     favourable = raised != (outcome is Outcome.TROUBLE)
     reasons = []
     for cue, weight in sorted(zip(GROUPS, weights, strict=True), key=lambda item: -abs(item[1])):
@@ -57,23 +63,31 @@ def reasons_for(
         elif cue is TOPIC:
             code, remark = "topic", _topic(outcome, values)
         else:
-            code, remark = "resemblance", _resemblance(outcome, values, favourable, own_history)
+            code, remark = "resemblance", _resemblance(outcome, values, weight, usual, site_share > OWN_SHARE)
         if remark and remark.favourable == favourable:
             reasons.append(Reason(code, remark.text, round(weight, 3), remark.advice))
     return reasons[:MOST_REASONS]
 
 
-def _resemblance(outcome: Outcome, values: Values, favourable: bool, own_history: bool) -> Remark:
-    text = f"resembles questions that {FARED[outcome, favourable]} {'here' if own_history else 'elsewhere'}"
-    if outcome is Outcome.TROUBLE and not favourable:
-        advice = "Please check in the help pages that this is on topic here, and search for earlier questions on it."
-        return Remark(text, False, advice)
-    return Remark(text, favourable)
+def _resemblance(outcome: Outcome, values: Values, weight: float, usual: float, own_history: bool) -> Remark | None:
+    """With the neighbours' own rate where that bears it out, and otherwise only if it weighs heavily."""
+    favourable = (weight > 0) != (outcome is Outcome.TROUBLE)
+    text = f"resembles questions that {FARED[outcome, favourable]}" + (" here" if own_history else "")
+    nearby = values[f"near_{outcome}"]
+    if own_history and outcome is not Outcome.QUALITY and (nearby - usual) * weight > 0 and abs(nearby - usual) >= 0.03:
+        text += f" ({nearby:.0%} of the most similar {HAPPENED[outcome]}, against {usual:.0%} of all)"
+    elif abs(weight) < HEAVY_WEIGHT:
+        return None
+    return Remark(text, favourable, CHECK_TOPIC if outcome is Outcome.TROUBLE and weight >= HEAVY_WEIGHT else None)
 
 
 def _topic(outcome: Outcome, values: Values) -> Remark | None:
     excess = values[TOPIC_COLUMN[outcome]]
     if not abs(excess) >= 0.02:
         return None
-    favourable = (excess > 0) != (outcome is Outcome.TROUBLE)
-    return Remark(f"questions on this topic fare {'better' if favourable else 'worse'} than most here", favourable)
+    if outcome is Outcome.QUALITY:
+        text = f"questions on this topic are {'better' if excess > 0 else 'less well'} received than most here"
+    else:
+        often = f"{'more' if excess > 0 else 'less'} often than most, by {abs(excess) * 100:.0f} in 100"
+        text = f"questions on this topic {HAPPENED[outcome]} {often}"
+    return Remark(text, (excess > 0) != (outcome is Outcome.TROUBLE))

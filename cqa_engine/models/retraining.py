@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from cqa_engine.errors import ModelError
 from cqa_engine.features.encoder import Encoder, load_encoder
@@ -63,7 +63,7 @@ def train_as_of(
         return Retraining(
             candidate.model, False, f"The new model for {host} was kept back. Beside {rival}, {'; and '.join(faults)}."
         )
-    learnt = f"{settled:,} settled questions" + (f" and {judged:,} verdicts" if judged else "")
+    learnt = " and ".join(f"{n:,} {what}" for n, what in ((settled, "settled questions"), (judged, "verdicts")) if n)
     return Retraining(candidate.model, True, f"{host} now uses model {candidate.model.card.name}, trained on {learnt}.")
 
 
@@ -71,7 +71,7 @@ def retrain(store: Store, host: str, progress: Progress = silent, *, force: bool
     """The serving model is untouched until the new one is whole on disk."""
     shelf = Shelf(store.home)
     try:
-        with FileLock(store.home.file(f"retrain-{store.require_site(host)}.lock"), timeout=0):
+        with shelf.retraining_lock(store.require_site(host)):
             result = train_as_of(store, host, load_encoder(store.home), shelf.current(host)[0], progress=progress)
             if result.model and force and not result.installed:
                 result = Retraining(result.model, True, f"{result.message} It was forced into use all the same.")

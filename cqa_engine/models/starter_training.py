@@ -28,8 +28,8 @@ STARTER_RECIPE = Recipe(
     reader_penalty=600,
     live_penalty=400,
     inherit_penalty=1,
-    trees=120,
-    live_trees=120,
+    trees=90,
+    live_trees=90,
     inertia=500,
     confidence=0.85,
     portable=True,
@@ -93,7 +93,7 @@ class StarterSchool:
         names = [name for name in examples.ended if not name.startswith(NOT_CONTENT)]
         design, source = Design.of(examples.ended, names), examples.ended_from
         labels, nothing = examples.labels["satisfied"][source], np.zeros(len(source))
-        lesson = Lesson(labels, weights[source], nothing, nothing, base_rate_groups(examples, source))
+        lesson = Lesson(labels, weights[source], nothing, nothing, base_rate_groups(examples, Target.SOLVED, source))
         head = fit_head(design, lesson, np.full(len(design.names), self._recipe.live_penalty), 1, SOLVED_TREES)
         return head, level_for(Target.SOLVED, head.score(examples.ended), float(labels.mean()), 0, 1)
 

@@ -16,21 +16,21 @@ from cqa_engine.features.encoder import Encoder
 from cqa_engine.features.facts import Facts
 from cqa_engine.models import abstaining
 from cqa_engine.models.bands import attention_bands
-from cqa_engine.models.card import Card, TrainedOn
+from cqa_engine.models.card import Band, Card, TrainedOn
 from cqa_engine.models.examples import Examples
 from cqa_engine.models.fitting import Course, Recipe, fit_readers, read_out_of_sample, recency_weights
 from cqa_engine.models.head import Head
 from cqa_engine.models.model import ANY_SITE, HeldOut, Layer, Level, Model, Target
 from cqa_engine.progress import Progress, silent
-from cqa_engine.timelines import Floats, Indexes
+from cqa_engine.timelines import Flags, Floats, Indexes
 
 SITE_RECIPE = Recipe(
     penalty=800,
     reader_penalty=80,
     live_penalty=100,
     inherit_penalty=4,
-    trees=150,
-    live_trees=150,
+    trees=100,
+    live_trees=100,
     inertia=400,
     confidence=0.88,
 )
@@ -38,8 +38,13 @@ FEWEST_QUESTIONS = 100
 HELD_OUT_SHARE = 0.2
 MOST_HELD_OUT = 2500
 EARLIER_FOLDS = 4
+FEWEST_TROUBLED_FOR_BANDS = 30
 MEASURED = [Target.QUALITY, Target.QUALITY_MRLP, Target.SATISFIED, Target.TROUBLE]
 MARK_IS_OFF = "No threshold picked out troubled questions with useful precision, so the needs-attention mark stays off."
+BANDS_ARE_BORROWED = (
+    "Too few recent questions were in trouble to measure the needs-attention mark here, "
+    "so its thresholds and their figures are the starter model's."
+)
 
 Trial = dict[str, tuple[Floats, Floats]]  # By target, what happened and the chances given.
 
@@ -78,12 +83,13 @@ def train_site(
         progress("Training", 3, 4)
         heads, levels = final.result()
 
-    abstentions = abstaining.for_examples(examples)
+    abstentions = abstaining.for_examples(examples, learnt_trouble=Target.TROUBLE in heads)
     trial = {target: tried for target, tried in trial.items() if Target(target).label not in abstentions}
-    bands = attention_bands(*trial[Target.TROUBLE]) if Target.TROUBLE in trial else {}
+    bands: dict[str, Band] = {}
     notes = list(abstentions.values())
-    if not bands and Outcome.TROUBLE not in abstentions:
-        notes.append(MARK_IS_OFF)
+    if Target.TROUBLE in trial:
+        bands, note = _bands(trial, examples.sampled("trouble")[held_out], starter.card)
+        notes += [note] if note else []
     if Target.SATISFIED_LIVE not in heads and Outcome.SATISFIED not in abstentions:
         notes.append(
             "This history has no dated votes, so what answers add to satisfaction comes from the starter model."
@@ -114,6 +120,14 @@ def train_site(
         ),
     )
     return Candidate(model, held_out)
+
+
+def _bands(trial: Trial, sampled: Flags, starter: Card) -> tuple[dict[str, Band], str | None]:
+    truth, chance = (values[sampled] for values in trial[Target.TROUBLE])
+    if truth.sum() < FEWEST_TROUBLED_FOR_BANDS:
+        return starter.bands, BANDS_ARE_BORROWED
+    bands = attention_bands(truth, chance)
+    return bands, None if bands else MARK_IS_OFF
 
 
 def _most_recent(examples: Examples) -> Indexes:

@@ -94,7 +94,7 @@ def _load(
         sightings=_sightings(store, site, sighted, numbers, allowed),
         comment_author=numbers_of(commenters, people),
         comment_created=_floats(commented),
-        periods=_covered_periods(store, site),
+        periods=_covered_periods(store, site, allowed),
     )
 
 
@@ -102,10 +102,12 @@ def numbers_of(ids: Sequence[Id | None], numbers: Mapping[Any, int]) -> Indexes:
     return np.fromiter(map(numbers.get, ids, repeat(NOBODY)), int, len(ids))
 
 
-def _covered_periods(store: Store, site: int | None) -> list[tuple[float, float]]:
+def _covered_periods(store: Store, site: int | None, allowed: str) -> list[tuple[float, float]]:
     """The periods of which every post is stored, joined where they touch."""
     periods: list[tuple[float, float]] = []
-    for since, until in store.rows("SELECT since, until FROM coverage WHERE site = ? ORDER BY since", [site]):
+    for since, until in store.rows(
+        f"SELECT since, until FROM coverage WHERE site = ? AND {allowed} ORDER BY since", [site]
+    ):
         if periods and since <= periods[-1][1]:
             periods[-1] = (periods[-1][0], max(until, periods[-1][1]))
         else:

@@ -143,5 +143,5 @@ class Merge:
     def finish(self) -> None:
         """Claims the source's coverage, which is true only once all of its rows are in."""
         if self._source.complete_since is not None:
-            period = [self._values["site"], self._source.complete_since, self._source.seen_at]
-            self._connection.execute("INSERT OR IGNORE INTO coverage VALUES (?, ?, ?)", period)
+            period = [self._values["site"], self._source.complete_since, self._source.seen_at, self._values["origin"]]
+            self._connection.execute("INSERT OR IGNORE INTO coverage VALUES (?, ?, ?, ?)", period)

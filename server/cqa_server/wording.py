@@ -127,7 +127,7 @@ def _fact(outcome: Outcome, question: Question) -> str | None:
 
 def _basis(assessment: Assessment) -> str:
     if assessment.site_share == 0:
-        model = "the starter model, which learned from other sites"
+        model = "the starter model, which has not been fitted to this site"
     elif assessment.site_share < 0.9:
         model = "this site’s model, blended with the starter"
     else:

@@ -12,7 +12,8 @@ CREATE TABLE coverage (
     site INTEGER NOT NULL,
     since REAL NOT NULL,
     until REAL NOT NULL,
-    PRIMARY KEY (site, since, until)
+    origin INTEGER NOT NULL,
+    PRIMARY KEY (site, since, until, origin)
 ) WITHOUT ROWID;
 
 -- What does not change about a question. votes_seen is the date of the dump that its rows in votes came from.

@@ -5,7 +5,7 @@ import pytest
 from cqa_engine.features.asker import asker_features, asker_record
 from cqa_engine.features.ledger import Ledger
 from cqa_engine.features.thread import participants
-from cqa_engine.records import DAY, Answer, Origin, Question, Source, Thread, Vote
+from cqa_engine.records import DAY, Answer, Origin, Question, Source, Thread, User, Vote
 from cqa_engine.store.history import load_history
 from cqa_engine.store.writing import add_records
 from tests.support.community import HOST, START
@@ -54,6 +54,21 @@ def test_an_outdated_dump_gives_the_record_and_not_the_recency(store):
     found = features(store, thread(7, 150))
     assert found["record_resolved"] == 1
     assert math.isnan(found["recent_question_hours"])
+
+
+def test_history_from_some_day_on_makes_new_only_those_who_joined_since(store):
+    add_records(store, Source(HOST, Origin.HISTORY, START + 900 * DAY, complete_since=START), [User(51, START + DAY)])
+    veteran, newcomer = features(store, thread(50, 800, reputation=50_000)), features(store, thread(51, 800))
+    assert math.isnan(veteran["record_questions"])
+    assert (veteran["points"], newcomer["record_questions"]) == (49_899, 0)
+
+
+def test_answers_that_lists_only_counted_are_part_of_the_record(store):
+    rows = [Question(id_, "Why?", START + id_, 7, score=1, answer_count=3, accepted=id_ == 1) for id_ in (1, 2, 3, 4)]
+    add_records(store, Source(HOST, Origin.PAGE, START + 40 * DAY), rows)
+    found = features(store, thread(7, 41))
+    assert (found["record_accept_rate"], found["record_answers_received"]) == (1 / 4, 12)
+    assert math.isnan(found["record_helped_rate"])
 
 
 def test_a_partial_store_does_not_make_askers_new(store):

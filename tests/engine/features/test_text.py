@@ -29,12 +29,23 @@ def test_the_papers_measures():
         "<code>xzq.fooo()</code>",
         r"$$\frac{xzq}{barr}$$",
         r"$\alpha xzq$",
+        r"$ \nabla \cdot xzq = 0 $",
+        r"\begin{align} xzq &amp;= \infty \end{align}",
+        r"\[ xzq \] \( barr \)",
     ],
 )
 def test_code_and_maths_are_not_judged_as_prose(extra):
     plain, mixed = style(PLAIN), style(PLAIN + extra)
     assert (mixed.body_words, mixed.body_typos, mixed.body_punctuation) == (plain.body_words, 0, plain.body_punctuation)
     assert mixed.code_lines + mixed.inline_code + mixed.formulas > 0
+
+
+def test_names_with_digits_are_no_typos():
+    assert style("<p>How do I turn this file into mp4 or mv4 today?</p>").body_typos == 0
+
+
+def test_chinese_has_words():
+    assert style("<p>为什么这个代码不能运行，请问如何解决</p>").body_words >= 8
 
 
 def test_prices_are_not_maths():

@@ -13,11 +13,11 @@ from cqa_engine.models.bands import attention, attention_bands
 from cqa_engine.models.forecasting import Tallies, outlook
 from cqa_engine.models.model import Target
 from cqa_engine.models.shelf import Shelf
-from cqa_engine.records import DAY, HOUR, Answer, Comment, Question, Thread
+from cqa_engine.records import DAY, HOUR, Answer, Comment, Question, Thread, Vote
 from cqa_engine.store.database import Store
 from cqa_engine.store.readings import Readings
 from cqa_engine.store.threads import latest_threads
-from tests.support.community import HOST, START
+from tests.support.community import HOST, START, add_history, community
 from tests.support.encoder import give_encoder
 
 BODY = "<p>My basil wilts by noon although the soil is moist. I have tried a larger pot. What else can I check?</p>"
@@ -54,6 +54,28 @@ def test_satisfaction_follows_the_thread_and_the_rest_stays_as_at_posting(store)
     (old,) = assess(store, Thread(QUESTION, START + 300 * DAY, [answer], [thanks]))
     assert old.satisfied_live < thanked.satisfied_live / 2
     assert (bare.solved, old.solved) == (0, thanked.solved)
+
+
+def test_an_accepted_question_is_not_said_to_be_waiting(store):
+    waiting, accepted = assess(
+        store, *(Thread(QUESTION._replace(accepted=done), START + 99 * DAY) for done in (False, True))
+    )
+    assert "waiting" in [reason.code for reason in waiting.main_reasons]
+    assert "waiting" not in [reason.code for reason in accepted.reasons[Outcome.SATISFIED]]
+
+
+def test_the_mark_goes_once_the_community_has_voted_for_a_question(trained):
+    unwelcome = Question(1, "How should I graft my fern?", START + 149 * DAY, 3, "<p>I want to graft it.</p>")
+    threads = [
+        Thread(unwelcome._replace(score=score), START + day * DAY) for score, day in ((1, 150), (3, 150), (1, 200))
+    ]
+    assert [bool(assessment.attention) for assessment in assess(trained, *threads)] == [True, False, False]
+
+
+def test_abstaining_does_not_depend_on_what_else_is_scored(store):
+    add_history(store, [record for record in community() if not (isinstance(record, Vote) and record.accepts)])
+    early, late = assess(store, Thread(QUESTION, START), Thread(QUESTION, START + 140 * DAY))
+    assert (early.satisfied is None, late.satisfied is None) == (False, True)
 
 
 def test_a_question_scores_the_same_alone_as_in_a_list(trained):

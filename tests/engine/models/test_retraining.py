@@ -10,6 +10,7 @@ from cqa_engine.features.encoder import Encoder
 from cqa_engine.models.assessor import Assessor
 from cqa_engine.models.retraining import labels_waiting, retrain
 from cqa_engine.models.shelf import Shelf
+from cqa_engine.models.starter import starter
 from cqa_engine.records import DAY, Judgement, Origin, Question, Source, Status, Thread, Verdict, Vote
 from cqa_engine.store.verdicts import give_verdict
 from cqa_engine.store.writing import add_records
@@ -41,7 +42,7 @@ def test_a_site_learns_what_its_own_community_frowns_on_and_who_accepts(trained)
     assert unwelcome.trouble > 2 * welcome.trouble
     assert unwelcome.quality < welcome.quality
     assert (bool(unwelcome.attention), welcome.attention) == (True, None)
-    assert unwelcome.main_reasons[0].text == "resembles questions that were closed or down-voted here"
+    assert unwelcome.main_reasons[0].text.startswith("resembles questions that were closed or down-voted")
 
     careful, careless = assess(trained, "prune", asker=2), assess(trained, "prune", asker=3)
     assert careful.satisfied > careless.satisfied + 0.15
@@ -105,6 +106,26 @@ def test_verdicts_alone_teach_what_is_bad_and_not_how_common_it_is(store):
     assert unwelcome > 3 * welcome
     # Three quarters of the verdicts were bad.
     assert welcome < before[1]
+    assert Assessor(store.home).card(HOST).bands == starter().card.bands
+
+
+def test_verdicts_teach_trouble_where_history_shows_none(store):
+    untroubled = {"status": Status.OPEN, "status_since": None}
+    add_history(store, [record._replace(**untroubled) if record in QUESTIONS else record for record in community()])
+    assert retrain(store, HOST).installed
+    assert "no closed, removed or down-voted" in assess(store, "graft").abstentions[Outcome.TROUBLE]
+    for question in QUESTIONS[-200:]:
+        judge(store, question, Judgement.CLOSE if is_unwelcome(question) else Judgement.GOOD)
+    assert retrain(store, HOST).installed
+    assert assess(store, "graft").trouble > max(0.1, 1.5 * assess(store, "prune").trouble)
+
+
+def test_good_verdicts_alone_do_not_turn_trouble_off(store):
+    add_records(store, Source(HOST, Origin.PAGE, START + 900 * DAY), QUESTIONS)
+    for question in QUESTIONS[:160]:
+        judge(store, question, Judgement.GOOD)
+    assert "trained on 160 verdicts" in retrain(store, HOST).message
+    assert assess(store, "graft").trouble > 0
 
 
 def test_labels_wait_until_they_are_learnt(trained):
