@@ -11,6 +11,7 @@ TELLING_COUNT = 50
 WHOLE_SITE_DENSITY = 0.2
 # A question's own count can include deleted answers, but these are never so many.
 FEWEST_HELD = 0.5
+MOST_EXPECTED = 2  # Of one question's answers: a long topic is saved only in part.
 # Tables whose last dates are further apart than this were not saved together.
 SAME_DUMP = 14 * DAY
 
@@ -43,7 +44,7 @@ class Census:
         self.questions += len(questions)
         self.answers += len(posts) - len(questions)
         self.with_asker += sum(question.asker is not None for question in questions)
-        self.stated_answers += sum(question.answer_count or 0 for question in questions)
+        self.stated_answers += sum(min(question.answer_count or 0, MOST_EXPECTED) for question in questions)
         self.accepted += sum(question.accepted for question in questions)
         self.closed += sum(question.status >= Status.CLOSED for question in questions)
         self.scores = _extremes(self.scores + [question.score for question in questions if question.score is not None])

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from cqa_engine.errors import BadInputError
 from cqa_engine.importing import import_paths
+from cqa_engine.records import Origin
 from cqa_engine.sources import archives, saved_files
 from tests.support.dumps import SITE, START, write_dump
 from tests.support.stores import EMPTY, everything, imported, scratch_store
@@ -241,3 +242,11 @@ def test_what_may_be_meant_as_a_table_is_never_passed_over(store, tmp_path, memb
 def test_a_networks_host_is_told_from_the_words_around_it(store, tmp_path, tables, host, name):
     import_paths(store, [pack(tmp_path / f"{name.format(host)}.zip", {"Posts.xml": tables["Posts.xml"]})])
     assert store.hosts() == [host]
+
+
+def test_one_long_topic_saved_in_part_does_not_make_a_forum_a_selection(store, tmp_path):
+    long = topic(1, replies=[post(2)]) | {"posts_count": 5000}
+    long["post_stream"]["stream"] = list(range(1, 5001))
+    (tmp_path / "1.json").write_text(json.dumps(long))
+    import_paths(store, [tmp_path], site=SITE)
+    assert store.rows("SELECT answer_count, origin FROM sightings WHERE post = 1") == [(4999, Origin.HISTORY)]
