@@ -10,6 +10,7 @@ from cqa_engine.moderation.filters import View
 from cqa_engine.moments import iso_moment
 from cqa_engine.records import DAY, HOUR
 from cqa_server import wording
+from cqa_server.workbench import assets
 from cqa_server.workbench.post_html import post_html
 
 
@@ -44,6 +45,7 @@ def install(templates: Environment) -> None:
         age=age, day=day, counted=counted, iso=iso_moment, percent=wording.percent, post_html=post_html, share=share
     )
     templates.globals.update(
+        ASSETS=assets.ADDRESS,
         VIEW_WORDS=VIEW_WORDS,
         OUTCOME_WORDS=wording.OUTCOME_WORDS,
         VERDICT_WORDS=wording.VERDICT_WORDS,

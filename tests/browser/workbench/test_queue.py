@@ -230,3 +230,8 @@ def test_a_verdict_is_not_shown_as_taken_while_the_server_is_down(page, server, 
     page.keyboard.type("g")
     expect_selected(page, ids[1])
     assert standing_verdicts(store, host) == {ids[0]: "good"}
+
+
+def test_the_queue_needs_one_script_and_one_stylesheet(page):
+    fetched = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name.split('/').pop())")
+    assert sorted(name for name in fetched if name.endswith((".js", ".css"))) == ["queue.css", "queue.js"]

@@ -10,6 +10,8 @@ import { Shift } from "./shift.js";
 
 // An empty list waits this long for scoring to finish, so that its first row is the true first.
 const FIRST_RANKING_MS = 3000;
+// The page comes with its first rows. Fetching the rest at once would hold up their painting.
+const PAINTING_MS = 100;
 const PAGE_OF_ROWS = 10;
 
 const empty = find("#empty", HTMLElement);
@@ -33,6 +35,7 @@ function tell(text, isProblem = false) {
 
 /** @param {boolean} startAfresh */
 function listen(startAfresh) {
+  clearTimeout(connecting);
   disconnect();
   disconnect = connect(
     filters.query,
@@ -127,4 +130,4 @@ bindKeys(
   },
 );
 rankAgain();
-listen(false);
+const connecting = setTimeout(() => listen(false), list.selected ? PAINTING_MS : 0);
