@@ -13,6 +13,7 @@ from cqa_engine.errors import CqaError, StoreError
 from cqa_engine.models.shelf import Shelf
 from cqa_engine.progress import Progress, silent
 from cqa_engine.records import Id
+from cqa_engine.sources.addresses import host_of
 from cqa_engine.store.database import Store
 from cqa_engine.store.history import LISTED
 from cqa_engine.store.stage import remove_stages
@@ -55,6 +56,10 @@ def forget_site(store: Store, host: str, progress: Progress = silent) -> None:
         for table in _site_tables(store):
             connection.execute(f"DELETE FROM {table} WHERE site = ?", [site])
         connection.execute("DELETE FROM sites WHERE id = ?", [site])
+        # An API that serves other sites too keeps its quota and its request to wait.
+        for (api,) in store.rows("SELECT api FROM follow_budgets"):
+            if host_of(api.split()[0]) == host:
+                connection.execute("DELETE FROM follow_budgets WHERE api = ?", [api])
 
 
 def forget_user(store: Store, host: str, user: Id, progress: Progress = silent) -> None:

@@ -1,12 +1,14 @@
 import pytest
 
 from cqa_engine.errors import CqaError, StoreError
+from cqa_engine.following.budget import Budget
 from cqa_engine.forgetting import finish_forgetting, forget_site, forget_user, holdings
 from cqa_engine.models.assessor import Assessor
 from cqa_engine.models.shelf import Shelf
 from cqa_engine.moderation.scoring import score_questions
 from cqa_engine.records import Answer, Comment, Judgement, User, Verdict
 from cqa_engine.store.database import Store
+from cqa_engine.store.follows import Follow, load_budget, save_budget, save_follow
 from cqa_engine.store.threads import latest_threads
 from cqa_engine.store.verdicts import give_verdict, standing_verdicts
 from tests.support.moderation import HOST, NOW, question, see
@@ -57,6 +59,18 @@ def test_a_site_leaves_no_trace_and_others_stay(filled):
     assert files_with(filled, "zebra") == files_with(filled, HOST) == set()
     assert filled.hosts() == [OTHER_SITE]
     assert standing_verdicts(filled, OTHER_SITE) == {1: Judgement.GOOD}
+
+
+def test_a_followed_site_leaves_neither_its_key_nor_its_address(store):
+    forum = Follow("zebra.example", "discourse", "https://zebra.example/forum", "s3cret", None, NOW, NOW, True)
+    shared_api, waiting = "https://api.example/2.3", Budget(ready_at=NOW)
+    save_follow(store, forum, train=None)
+    for api in (forum.api, forum.address, shared_api):
+        save_budget(store, api, waiting)
+    assert files_with(store, "s3cret")
+    forget_site(store, forum.host)
+    assert files_with(store, "s3cret") == files_with(store, "zebra") == set()
+    assert load_budget(store, shared_api) == waiting
 
 
 def test_a_removal_held_up_by_a_reader_says_so_and_is_finished_later(filled):
