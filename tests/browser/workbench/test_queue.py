@@ -235,3 +235,14 @@ def test_a_verdict_is_not_shown_as_taken_while_the_server_is_down(page, server, 
 def test_the_queue_needs_one_script_and_one_stylesheet(page):
     fetched = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name.split('/').pop())")
     assert sorted(name for name in fetched if name.endswith((".js", ".css"))) == ["queue.css", "queue.js"]
+
+
+def test_space_after_a_click_does_not_repeat_the_verdict(page, server, store, arrive):
+    host = "clicks.example"
+    arrive(host, *map(question, range(1, 5)))
+    ids = open_queue(page, server, host, 4)
+    page.get_by_role("button", name="Spam").click()
+    expect_selected(page, ids[1])
+    page.keyboard.type(" s")
+    expect(page.locator("#news")).to_contain_text("Skipped")
+    assert standing_verdicts(store, host) == {ids[0]: "spam"}

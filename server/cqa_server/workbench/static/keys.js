@@ -32,9 +32,12 @@ export function bindKeys(bindings, list, leaveField) {
     if (binding.repeats || !event.repeat) binding.run(event);
   });
 
-  document.addEventListener("click", ({ target }) => {
-    const key = target instanceof Element && target.closest("button")?.dataset.key;
-    if (key) bindings[key].run();
+  document.addEventListener("click", ({ target, detail: clicks }) => {
+    const control = target instanceof Element && target.closest("[data-key], [data-view]");
+    if (!(control instanceof HTMLElement)) return;
+    // Otherwise Space, meant to scroll the next question, would press a verdict's button again.
+    if (clicks) list.focus({ preventScroll: true });
+    if (control.dataset.key) bindings[control.dataset.key].run();
   });
 
   // A list of choices picked with the pointer would otherwise keep the keys, and take "s" for a site's name.
