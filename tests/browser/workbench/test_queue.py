@@ -246,3 +246,18 @@ def test_space_after_a_click_does_not_repeat_the_verdict(page, server, store, ar
     page.keyboard.type(" s")
     expect(page.locator("#news")).to_contain_text("Skipped")
     assert standing_verdicts(store, host) == {ids[0]: "spam"}
+
+
+def test_undo_outlives_a_reload_and_brings_the_row_back(page, server, store, arrive):
+    host = "undo.example"
+    arrive(host, question(1), question(2))
+    ids = open_queue(page, server, host, 2)
+    page.keyboard.type("cx")
+    expect(row(page, ids[1])).to_have_attribute("data-verdict", "spam")
+    page.reload()
+    expect(page.locator("#empty")).to_be_visible()
+    page.keyboard.type("uu")
+    expect_selected(page, ids[0])
+    assert (order(page), standing_verdicts(store, host)) == (ids, {})
+    page.keyboard.type("g")
+    expect_selected(page, ids[1])

@@ -13,7 +13,7 @@ export function find(selector, type) {
 }
 
 /**
- * Rejects with a message for the user.
+ * Rejects with a message for the user, whose cause is the status of a refusal.
  * @param {string} address
  * @param {RequestInit} [options]
  */
@@ -23,7 +23,7 @@ export async function ask(address, options) {
   });
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.error ?? `The server failed with status ${response.status}.`);
+  throw new Error(refusal.error ?? `The server failed with status ${response.status}.`, { cause: response.status });
 }
 
 /**

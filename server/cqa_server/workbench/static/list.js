@@ -46,10 +46,16 @@ export class RowList {
     return this.rows.filter(isWaiting).some((row, index) => row !== ranked[index]);
   }
 
-  /** @param {string} key */
-  shownRow(key) {
+  /**
+   * Selects a row. One that has left the list comes back at the cursor.
+   * @param {string} key
+   */
+  returnTo(key) {
     const row = this.#byKey.get(key);
-    return row?.isConnected ? row : undefined;
+    if (!row) return;
+    if (!row.isConnected) this.element.insertBefore(row, this.selected);
+    this.element.hidden = false;
+    this.select(row);
   }
 
   /** @param {HTMLElement | null} row */

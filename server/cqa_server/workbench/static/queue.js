@@ -114,7 +114,7 @@ bindKeys(
     c: inTurn(() => shift.judge("close")),
     x: inTurn(() => shift.judge("spam")),
     s: inTurn(() => shift.skip()),
-    u: inTurn(() => shift.undo()),
+    u: inTurn(() => shift.undo().then(reflectList)),
     r: inTurn(rankAgain),
     o: { run: () => detail.isCurrent && document.getElementById("site-link")?.click() },
     y: { run: copyComment },

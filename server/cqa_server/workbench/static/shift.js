@@ -5,10 +5,18 @@ import { keyOf } from "./list.js";
 
 // Keys pressed behind a save this slow were pressed blind.
 const PATIENCE_MS = 2000;
+const STEPS = "cqa-steps";
+const MOST_STEPS = 500;
+const REFUSED = 400;
+
+/**
+ * How a question stood before a verdict or, with `wasSkipped`, before a skip.
+ * @typedef {{key: string, site: string, question: string, title: string, verdict: string, wasSkipped?: boolean}} Step
+ */
 
 export class Shift {
-  /** @type {{row: HTMLElement, reverse: () => unknown}[]} */
-  #done = [];
+  /** @type {Step[]} They last as long as the tab. */
+  #steps = JSON.parse(sessionStorage.getItem(STEPS) ?? "[]");
   #turn = Promise.resolve();
   #interruptions = 0;
 
@@ -53,55 +61,69 @@ export class Shift {
   async judge(verdict) {
     const row = this.list.selected;
     if (!row) return;
-    const earlier = row.dataset.verdict ?? "";
-    await this.#save(row, verdict);
-    this.#finish(row, row.querySelector(".verdict")?.textContent ?? "Saved", () => this.#save(row, earlier));
+    const step = stepFrom(row);
+    await this.#save(step, verdict);
+    this.#finish(row, step, row.querySelector(".verdict")?.textContent ?? "Saved");
   }
 
   skip() {
     const row = this.list.selected;
     if (!row) return;
-    const earlier = row.matches(".skipped");
-    this.list.setSkipped(keyOf(row), true);
-    this.#finish(row, "Skipped", () => this.list.setSkipped(keyOf(row), earlier));
+    const step = { ...stepFrom(row), wasSkipped: row.matches(".skipped") };
+    this.list.setSkipped(step.key, true);
+    this.#finish(row, step, "Skipped");
   }
 
   async undo() {
-    const last = this.#done.at(-1);
-    if (!last) return this.tell("Nothing to undo.");
-    await last.reverse();
-    this.#done.pop();
-    this.list.select(this.list.shownRow(keyOf(last.row)) ?? this.list.selected);
-    this.#report("Undone", last.row);
+    const step = this.#steps.at(-1);
+    if (!step) return this.tell("Nothing to undo.");
+    try {
+      if (step.wasSkipped === undefined) await this.#save(step, step.verdict);
+      else this.list.setSkipped(step.key, step.wasSkipped);
+    } catch (error) {
+      // A question that has been forgotten must not block the steps before it.
+      if (error instanceof Error && error.cause === REFUSED) this.#keep(this.#steps.slice(0, -1));
+      throw error;
+    }
+    this.#keep(this.#steps.slice(0, -1));
+    this.list.returnTo(step.key);
+    this.tell(`Undone: ${step.title}`);
   }
 
   /**
-   * @param {HTMLElement} row
+   * @param {Step} step
    * @param {string} verdict Empty to withdraw it.
    */
-  async #save(row, verdict) {
-    const { site = "", question = "" } = row.dataset;
+  async #save({ key, site, question }, verdict) {
     const reply = await (await post("/queue/verdict", { site, question, verdict, view: this.currentView() })).json();
-    if (reply.row) this.list.put(keyOf(row), reply.row);
-    if (row === this.list.selected) this.list.onSelect(row);
+    if (reply.row) this.list.put(key, reply.row);
+    const { selected } = this.list;
+    if (selected && keyOf(selected) === key) this.list.onSelect(selected);
   }
 
   /**
    * @param {HTMLElement} row
+   * @param {Step} step
    * @param {string} what
-   * @param {() => unknown} reverse
    */
-  #finish(row, what, reverse) {
-    this.#done.push({ row, reverse });
-    this.#report(what, row);
+  #finish(row, step, what) {
+    this.#keep([...this.#steps, step].slice(-MOST_STEPS));
+    this.tell(`${what}: ${step.title}`);
     this.list.moveOnFrom(row);
   }
 
-  /**
-   * @param {string} what
-   * @param {HTMLElement} row
-   */
-  #report(what, row) {
-    this.tell(`${what}: ${row.querySelector(".title")?.textContent}`);
+  /** @param {Step[]} steps */
+  #keep(steps) {
+    this.#steps = steps;
+    sessionStorage.setItem(STEPS, JSON.stringify(steps));
   }
+}
+
+/**
+ * @param {HTMLElement} row
+ * @returns {Step}
+ */
+function stepFrom(row) {
+  const { site = "", question = "", verdict = "" } = row.dataset;
+  return { key: keyOf(row), site, question, verdict, title: row.querySelector(".title")?.textContent ?? "" };
 }
