@@ -36,7 +36,7 @@ class Assessment:
     quality_mrlp: float | None
     satisfied: float | None  # As of posting, like quality and trouble.
     trouble: float | None
-    satisfied_live: float | None  # Given the thread as it stands.
+    satisfied_live: float | None  # Given the thread as it stands; None once an answer is accepted.
     solved: float | None  # Whether a satisfying answer seems to be there, however old the thread.
     expected_up_votes: float
     attention: Attention | None
@@ -48,8 +48,11 @@ class Assessment:
 
     @property
     def main_reasons(self) -> list[Reason]:
-        """Up to three: why it needs attention, or else the strongest for each outcome."""
+        """Up to three: why it needs attention, or else the strongest for each outcome, no kind twice."""
         if self.attention and self.reasons.get(Outcome.TROUBLE):
             return self.reasons[Outcome.TROUBLE]
-        leading = {reasons[0].text: reasons[0] for reasons in self.reasons.values() if reasons}
+        leading: dict[str, Reason] = {}
+        for reasons in self.reasons.values():
+            if fresh := [reason for reason in reasons if reason.code not in leading]:
+                leading[fresh[0].code] = fresh[0]
         return list(leading.values())

@@ -149,7 +149,7 @@ def _assessments(model: Model, version: str, threads: Sequence[Thread], seen: Ou
                 quality_mrlp=told(Target.QUALITY_MRLP),
                 satisfied=told(Target.SATISFIED),
                 trouble=told(Target.TROUBLE),
-                satisfied_live=told(Target.SATISFIED_LIVE),
+                satisfied_live=None if thread.question.accepted else told(Target.SATISFIED_LIVE),
                 solved=told(Target.SOLVED),
                 expected_up_votes=float(chances[Target.UP_VOTES][row]),
                 attention=None if _is_endorsed(thread) else attention(model.card.bands, told(Target.TROUBLE)),

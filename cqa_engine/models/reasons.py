@@ -13,6 +13,8 @@ MOST_REASONS = 3
 # In log-odds: about two percentage points at even chances.
 LEAST_WEIGHT = 0.07
 HEAVY_WEIGHT = 0.3
+# A usual chance of trouble needs no explanation, and one would read as an accusation.
+CLEAR_LIFT = 1.5
 # From this share on, resemblance is mostly to the site's own questions.
 OWN_SHARE = 0.4
 # Every reader of the text takes its score from the earlier questions that are worded or meant alike.
@@ -52,6 +54,8 @@ def reasons_for(
     outcome: Outcome, weights: Sequence[float], values: Values, chance: float, usual: float, site_share: float
 ) -> list[Reason]:
     """The strongest pushes in the way that the chance leans from the site's usual rate."""
+    if outcome is Outcome.TROUBLE and 1 / CLEAR_LIFT < chance / usual < CLEAR_LIFT:
+        return []
     raised = chance > usual
     favourable = raised != (outcome is Outcome.TROUBLE)
     reasons = []

@@ -61,6 +61,7 @@ def test_an_accepted_question_is_not_said_to_be_waiting(store):
         store, *(Thread(QUESTION._replace(accepted=done), START + 99 * DAY) for done in (False, True))
     )
     assert "waiting" in [reason.code for reason in waiting.main_reasons]
+    assert accepted.satisfied_live is None
     assert "waiting" not in [reason.code for reason in accepted.reasons[Outcome.SATISFIED]]
 
 
@@ -143,6 +144,7 @@ questions = st.builds(
     Question,
     id=st.just(1),
     can_accept=st.just(True),
+    accepted=st.just(False),
     title=st.text(),
     created=maybe(times),
     asker=people,
