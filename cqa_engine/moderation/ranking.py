@@ -32,7 +32,8 @@ def priority(view: View, entry: Entry) -> float | None:
         return None
     match view:
         case View.ATTENTION:
-            return assessment.trouble or 0
+            # Many forums close nothing, so trouble has no forecast there. Their weakest questions come next.
+            return -(assessment.quality or 0) if assessment.trouble is None else assessment.trouble
         case View.ANSWER:
             # A discussion awaits no solution, so any reply will do.
             if (entry.prediction.best_answer_score or 0) > 0 or (question.answer_count and not question.can_accept):

@@ -34,11 +34,19 @@ def rendered_rows(view: View, entries: Iterable[Entry]) -> dict[Key, Markup]:
     return rendered
 
 
+def _concern(assessment: Assessment) -> Outcome:
+    return Outcome.QUALITY if assessment.trouble is None else Outcome.TROUBLE
+
+
 def _figure(view: View, assessment: Assessment) -> tuple[str, str]:
     """What the view ranks by, and its unit."""
     if view == View.ANSWER:
         return f"≈{assessment.expected_up_votes:.1f}", "up-votes"
-    chance, unit = (assessment.solved, "solved") if view == View.SOLVED else (assessment.trouble, "trouble")
+    if view == View.SOLVED:
+        chance, unit = assessment.solved, "solved"
+    else:
+        outcome = _concern(assessment)
+        chance, unit = getattr(assessment, outcome), outcome.value
     return "–" if chance is None else percent(chance), unit
 
 
@@ -50,5 +58,5 @@ def _reasons(view: View, prediction: Prediction) -> list[str]:
         answers = counted(prediction.question.answer_count or 0, "answer")
         hopeful = [reason.text for reason in assessment.reasons.get(Outcome.SATISFIED, []) if reason.weight > 0]
         return [answers if best is None else f"{answers}, top score {best}", *hopeful]
-    troubles = assessment.reasons.get(Outcome.TROUBLE) if view == View.ATTENTION else None
+    troubles = assessment.reasons.get(_concern(assessment)) if view == View.ATTENTION else None
     return [reason.text for reason in troubles or assessment.main_reasons]

@@ -27,6 +27,14 @@ def test_attention_ranks_every_site_by_trouble(store):
     assert rank(store, Filters(), NOW).unscored == 1
 
 
+def test_attention_falls_back_on_quality_where_trouble_has_no_forecast(store):
+    see(store, *map(question, range(1, 4)))
+    predict(store, 1, trouble=None, quality=0.7)
+    predict(store, 2, trouble=None, quality=0.2)
+    predict(store, 3, trouble=0.01, quality=0.9)
+    assert ranked(store, View.ATTENTION) == [3, 2, 1]
+
+
 def test_needs_an_answer_weighs_up_votes_against_satisfaction(store):
     see(store, question(1), question(2, answer_count=1), question(3), question(4, answer_count=1))
     see(store, Answer(20, 2, NOW, score=0), Answer(40, 4, NOW, score=1))
