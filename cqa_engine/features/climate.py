@@ -18,6 +18,7 @@ TARGETS = ("satisfied", "trouble")
 NAMES = [f"climate_{target}_{part}" for target in TARGETS for part in ("total", "count")]
 
 Tally = tuple[float, ...]
+NO_TALLY = (0.0,) * len(NAMES)
 
 
 def tally(outcomes: Outcomes) -> Tally:

@@ -3,12 +3,12 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from threading import Lock
 
 import numpy as np
 
-from cqa_engine.features.climate import WINDOW, Tally, climate_features, tally
+from cqa_engine.features.climate import NO_TALLY, WINDOW, Tally, climate_features, tally
 from cqa_engine.features.columns import Columns
 from cqa_engine.features.encoder import Encoder
 from cqa_engine.features.facts import Facts, find_facts
@@ -18,7 +18,7 @@ from cqa_engine.features.thread import participants, thread_features
 from cqa_engine.models import abstaining
 from cqa_engine.models.model import Forecast, Model
 from cqa_engine.outcomes import load_outcomes
-from cqa_engine.records import Thread
+from cqa_engine.records import DAY, Thread
 from cqa_engine.store.database import Store
 from cqa_engine.store.history import load_history
 from cqa_engine.store.readings import Readings
@@ -26,6 +26,7 @@ from cqa_engine.store.surroundings import questions_before, sighting_stamp
 from cqa_engine.store.training import trains_on_followed
 
 MOST_TALLIES = 1024
+BYGONE = 90 * DAY
 
 
 class Tallies:
@@ -61,7 +62,13 @@ def outlook(
     """As of each question's posting, and of the moment when its thread was seen."""
     store, site = readings.store, readings.site
     reading = Reading(readings, encoder, [thread.question for thread in threads])
-    tally_before = cache(partial(tallies.before, store, site))
+
+    @cache
+    def tally_before(cut: float) -> Tally:
+        # A site's model follows the drift since it was trained. Older questions are held to the level that it knows.
+        is_bygone = model.card.site is not None and cut < model.card.trained_on[0].last_asked - BYGONE
+        return NO_TALLY if is_bygone else tallies.before(store, site, cut)
+
     seen_at = np.array([thread.seen_at for thread in threads])
     ledger = Ledger(store, site, load_history(store, site, users=participants(threads)))
     grown = thread_features(ledger, threads, seen_at)
