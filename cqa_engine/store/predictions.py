@@ -59,10 +59,13 @@ def record_predictions(
                 ),
             )
             is_young = question.created is not None and thread.seen_at - question.created < HORIZON
-            if is_young and question.status == Status.OPEN:
+            if question.status == Status.OPEN:
                 forecast = _forecast(question, assessment, question.id in judged, now)
+                if not is_young:
+                    forecast = forecast._replace(quality=None, satisfied=None)
                 connection.execute(
-                    "INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (site, *forecast)
+                    "INSERT OR IGNORE INTO forecasts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (site, *forecast, not is_young),
                 )
 
 
@@ -93,8 +96,13 @@ def stored_predictions(store: Store, host: str, ids: Iterable[Id]) -> dict[Id, P
 
 
 def stored_forecasts(store: Store, host: str) -> list[Forecast]:
-    columns = ", ".join(Forecast._fields)
-    rows = store.rows(f"SELECT {columns} FROM forecasts WHERE site = ? ORDER BY made_at", [store.site_id(host)])
+    """Of a question that had settled, only a verdict was still unknown, so its forecast waits for one."""
+    rows = store.rows(
+        f"""SELECT {", ".join(Forecast._fields)} FROM forecasts WHERE site = :site
+            AND (NOT was_settled OR question IN (SELECT question FROM standing_verdicts WHERE site = :site))
+            ORDER BY made_at""",
+        {"site": store.site_id(host)},
+    )
     return [Forecast(*row) for row in rows]
 
 

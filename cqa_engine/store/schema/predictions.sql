@@ -12,7 +12,7 @@ CREATE TABLE predictions (
 );
 CREATE UNIQUE INDEX predictions_by_question ON predictions (site, question);
 
--- The first prediction for a question that had not settled, never replaced.
+-- The first prediction for an open question, never replaced.
 -- A chance is NULL where the model abstained or the outcome was already known.
 CREATE TABLE forecasts (
     site INTEGER NOT NULL,
@@ -24,5 +24,6 @@ CREATE TABLE forecasts (
     trouble REAL,
     marked INTEGER NOT NULL,
     first_time_asker INTEGER,
+    was_settled INTEGER NOT NULL,
     PRIMARY KEY (site, question)
 ) WITHOUT ROWID;

@@ -46,10 +46,14 @@ def test_a_verdict_decides_trouble_unless_it_came_first(store):
     assert (record.by_verdict, trouble.n, trouble.base_rate) == (1, 1, 0)
 
 
-def test_predictions_for_settled_history_never_count(store):
-    see(store, question(1, hours_old=1000))
-    predict(store, 1)
+def test_predictions_for_settled_history_count_only_against_a_standing_verdict(store):
+    see(store, question(1, hours_old=1000), question(2, hours_old=1000))
+    for id_ in (1, 2):
+        predict(store, id_)
     give_verdict(store, Verdict(HOST, 1, Judgement.SPAM, NOW))
+    record = track_record(store, HOST)
+    assert (record.forecasts, record.by_verdict, list(record.outcomes)) == (1, 1, [Outcome.TROUBLE])
+    give_verdict(store, Verdict(HOST, 1, None, NOW))
     assert track_record(store, HOST).outcomes == {}
 
 
