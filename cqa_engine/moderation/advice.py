@@ -9,6 +9,7 @@ ASK_TO_ACCEPT = (
     "If not, could you say what is still missing?"
 )
 ASK_FOR_DETAIL = "Could you add what you have found or tried so far, and what a good answer would tell you?"
+ASK_FOR_NEWS = "If you have learnt more since asking, an edit or an answer of your own would help the next reader."
 
 
 def mendable_reasons(assessment: Assessment) -> list[Reason]:
@@ -30,4 +31,5 @@ def suggested_comment(assessment: Assessment, view: View) -> str:
         return ASK_TO_ACCEPT
     points = [reason.advice for reason in mendable_reasons(assessment) if reason.advice][:MOST_POINTS]
     greeting = "Welcome, and thanks for your question." if assessment.first_time_asker else "Thanks for your question."
-    return " ".join([greeting, *(points or [ASK_FOR_DETAIL])])
+    # Nothing suggests that a question without a fault or a mark lacks effort.
+    return " ".join([greeting, *(points or [ASK_FOR_DETAIL if assessment.attention else ASK_FOR_NEWS])])

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from cqa_engine.assessment import Outcome, Reason
-from cqa_engine.moderation.advice import ASK_FOR_DETAIL, ASK_TO_ACCEPT, suggested_comment
+from cqa_engine.assessment import Attention, Outcome, Reason
+from cqa_engine.moderation.advice import ASK_FOR_DETAIL, ASK_FOR_NEWS, ASK_TO_ACCEPT, suggested_comment
 from cqa_engine.moderation.filters import View
 from tests.support.moderation import PLAIN
 
@@ -17,5 +17,6 @@ def test_the_comment_takes_the_two_worst_faults_once_each():
 
 
 def test_without_advice_the_comment_fits_the_view():
-    assert suggested_comment(PLAIN, View.ANSWER).endswith(ASK_FOR_DETAIL)
+    assert suggested_comment(replace(PLAIN, attention=Attention.MAYBE), View.ATTENTION).endswith(ASK_FOR_DETAIL)
+    assert suggested_comment(PLAIN, View.ANSWER).endswith(ASK_FOR_NEWS)
     assert suggested_comment(PLAIN, View.SOLVED) == ASK_TO_ACCEPT
