@@ -12,6 +12,7 @@ def draft_thread(title: str, body: str, tags: str, now: float) -> Thread:
     for name, text in {"title": title, "body": body, "tags": tags}.items():
         if len(text) > MAX_CHARACTERS[name]:
             raise BadInputError(f"The draft’s {name} may have at most {MAX_CHARACTERS[name]:,} characters.")
+    now //= 1  # Posting times are read to the second, and the remainder would pass for time spent unanswered.
     question = Question(
         id="draft",
         title=title.strip(),

@@ -91,7 +91,9 @@ def test_remembered_filters_that_no_longer_apply_are_dropped(client, remembered)
 def test_a_draft_is_scored_and_not_stored(server, client, store):
     see(store, question(1), host="drafts.example")
     draft = {"title": "plz help quokka urgent", "body": "my quokka is broke. i need it asap", "site": "drafts.example"}
-    assert "Trouble" in client.post("/draft", data=draft).raise_for_status().text
+    result = client.post("/draft", data=draft).raise_for_status().text
+    assert "Trouble" in result
+    assert "no answers yet" not in result
     assert not any(b"quokka" in path.read_bytes() for path in server.home.path.rglob("*") if path.is_file())
     assert "30,000" in client.post("/draft", data=draft | {"body": "x" * 30_001}).json()["error"]
 
