@@ -16,9 +16,13 @@ _ID_IN_PATH = re.compile(
     r"(?:/(?:[Qq]uestions?|q|t|posts?|threads?|discussions?)/(?P<code>[0-9]+|(?=\w*[0-9])[A-Z]\w{3,9})(?:/|$)"
     r"|/(?:d|topic)/(?P<number>[0-9]+)(?:[-/]|$))"
 )
+_DATE_IN_PATH = re.compile(r"/(?:19|20)[0-9]{2}/[01]?[0-9]/.")
+# Sites that do not rewrite addresses put the real path after ? or #.
+_ROUTE = re.compile(r"(\?|#!?)(/[^?&#]+)")
 _PAGING = re.compile(r"/(?:page[/-]?[0-9]+/?)?$")
 _INCIDENTAL_PARAMETER = re.compile(
-    r"utm_.*|fbclid|gclid|ref|source|page|start|sort.*|order.*|tab|lang|hl|.*(sid|sess.*|token|key|auth)", re.IGNORECASE
+    r"utm_.*|fbclid|gclid|ref|source|page|start|sort.*|order.*|tab|lang|hl|(.*_|php|j|osc)?sid|.*(sess.*|token|key|auth)",
+    re.IGNORECASE,
 )
 _HTML = re.compile(r"</(?:p|div|pre|code|a|li|h[1-6]|span|b|i|strong|em|blockquote)>|<(?:br|img|p)[ />]")
 
@@ -63,11 +67,13 @@ def _records(described: Thing, title: str, url: str, naming: tuple[str, ...]) ->
 def _identity(url: str) -> tuple[Id, str]:
     """The question's id and address. Where the address has no known pattern, all of it serves as the id."""
     address = urlsplit(url)
-    origin = origin_of(url)
-    if found := _ID_IN_PATH.match(address.path):
-        return parse_id(found["code"] or found["number"]), origin + address.path
-    path = _PAGING.sub("", address.path)
-    query = urlencode([pair for pair in parse_qsl(address.query) if not _INCIDENTAL_PARAMETER.fullmatch(pair[0])])
+    origin, path, parameters = origin_of(url), address.path, parse_qsl(address.query)
+    if route := _ROUTE.match(f"?{address.query}") or _ROUTE.match(f"#{address.fragment}"):
+        origin, path, parameters = origin + path + route[1], route[2], parse_qsl(route.string[route.end() + 1 :])
+    if (found := _ID_IN_PATH.match(path)) and not _DATE_IN_PATH.search(path):
+        return parse_id(found["code"] or found["number"]), origin + path
+    path = _PAGING.sub("", path)
+    query = urlencode([pair for pair in parameters if not _INCIDENTAL_PARAMETER.fullmatch(pair[0])])
     name = ":".join(filter(None, [*path.split("/"), query])) or "home"
     return parse_id(name), f"{origin}{path}?{query}" if query else origin + path
 

@@ -94,6 +94,12 @@ def test_a_page_that_is_not_one_questions_has_none(html):
         ("/questions/python/slug", "questions:python:slug"),
         ("/owner/project/discussions/12", "owner:project:discussions:12"),
         ("/view.php?t=5&sid=secret&page=2&utm_source=x", "view.php:t=5"),
+        ("/view.php?newsid=5&forum_sid=secret", "view.php:newsid=5"),
+        ("/posts/2024/05/slug", "posts:2024:05:slug"),
+        ("/index.php?/topic/12-slug/&csrfKey=secret", 12),
+        ("/#/question/5", 5),
+        ("/#!/ask/ferns?token=secret", "ask:ferns"),
+        ("/ask/ferns#answer-3", "ask:ferns"),
     ],
 )
 def test_the_id_comes_from_the_address_and_is_short_only_where_that_is_safe(path, id):
