@@ -2,10 +2,11 @@
 
 import html
 import re
+import time
 from hashlib import blake2b
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from cqa_engine.records import Answer, Id, Question, Record, parse_id
+from cqa_engine.records import DAY, Answer, Id, Question, Record, parse_id
 from cqa_engine.sources.addresses import origin_of
 from cqa_engine.sources.markup import Element, checked_post, checked_title, exact_number, moment_in, one_line
 from cqa_engine.sources.schema_org import Thing, main_questions, text, texts, things
@@ -99,7 +100,9 @@ def _author(post: Thing, naming: tuple[str, ...]) -> Id | None:
 
 
 def _created(post: Thing) -> float | None:
-    return moment_in(text(post, "datecreated", "datepublished"))
+    """Sites write year 1 or 1970 for a date that they lack. One in the future would head the queue for good."""
+    moment = moment_in(text(post, "datecreated", "datepublished"))
+    return moment if moment is not None and DAY < moment < time.time() + 2 * DAY else None
 
 
 def _score(post: Thing) -> int | None:

@@ -106,3 +106,10 @@ def test_the_id_comes_from_the_address_and_is_short_only_where_that_is_safe(path
     [question] = records(json_ld(), f"https://name:secret@example.org{path}")
     assert question.id == id
     assert "secret" not in question.url
+
+
+@pytest.mark.parametrize("date", ["0001-01-01T00:00:00", "1970-01-01T00:00:00Z", "9999-12-31T00:00:00Z"])
+def test_a_placeholder_is_no_date(date):
+    described = {"@type": "QAPage", "mainEntity": {"@type": "Question", "name": "Why?", "dateCreated": date}}
+    [question] = records(f'<script type="application/ld+json">{json.dumps(described)}</script>', URL)
+    assert question.created is None
