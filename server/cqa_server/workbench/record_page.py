@@ -11,7 +11,7 @@ blueprint = Blueprint("record", __name__)
 
 @blueprint.record_once
 def add_trainer(state: BlueprintSetupState) -> None:
-    state.app.extensions["trainer"] = Trainer(state.app.extensions["cqa"].home)
+    state.app.extensions["trainer"] = Trainer(state.app.extensions["cqa"])
 
 
 @blueprint.get("/record")

@@ -142,6 +142,9 @@ def test_a_killed_retrain_says_so_and_the_next_one_rescores_while_badges_answer(
     shares = "SELECT min(json_extract(assessment, '$.site_share')) FROM predictions WHERE site = ?"
     eventually(lambda: store.rows(shares, [store.site_id(host)])[0][0])
 
+    server.run("rollback", "--site", host)
+    assert ended()["message"] == ""
+
 
 def test_a_followed_site_shows_its_quota_and_attribution(server):
     with serving(StackExchangeApi(time.time)) as api:
