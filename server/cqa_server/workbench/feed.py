@@ -9,7 +9,7 @@ from typing import Any
 from flask import render_template
 
 from cqa_engine.following.status import follow_status
-from cqa_engine.moderation.filters import Filters, View
+from cqa_engine.moderation.filters import DEPTHS, Filters, View
 from cqa_engine.moderation.ranking import Ranking, entries_for, rank
 from cqa_engine.records import Id
 from cqa_engine.store.database import Store
@@ -32,7 +32,7 @@ def surroundings(store: Store, scorer: Scorer, view: View, filters: Filters, ran
         "sites": sites,
         "counts": {name: len(entries) for name, entries in ranking.views.items()},
         "unscored": ranking.unscored,
-        "empty": render_template("workbench/empty.html", **state),
+        "empty": render_template("workbench/empty.html", deepest=max(DEPTHS), **state),
         "footer": render_template(
             "workbench/footer.html", scoring=scorer.progress, following=follow_status(store), **state
         ),

@@ -59,4 +59,5 @@ def _reasons(view: View, prediction: Prediction) -> list[str]:
         hopeful = [reason.text for reason in assessment.reasons.get(Outcome.SATISFIED, []) if reason.weight > 0]
         return [answers if best is None else f"{answers}, top score {best}", *hopeful]
     troubles = assessment.reasons.get(_concern(assessment)) if view == View.ATTENTION else None
-    return [reason.text for reason in troubles or assessment.main_reasons]
+    # One line holds them, and a long reason that most rows share would crowd out what sets this one apart.
+    return sorted((reason.text for reason in troubles or assessment.main_reasons), key=len)

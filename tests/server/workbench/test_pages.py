@@ -6,7 +6,7 @@ import pytest
 
 from cqa_engine.announcements import announce_change
 from cqa_engine.home import Home
-from cqa_engine.records import DAY, Judgement, Status
+from cqa_engine.records import DAY, Answer, Judgement, Status
 from cqa_engine.store.database import Store
 from cqa_engine.store.verdicts import standing_verdicts
 from tests.support import community
@@ -86,6 +86,26 @@ def test_a_bad_or_foreign_verdict_is_refused(client, store, fields, headers, sta
 def test_remembered_filters_that_no_longer_apply_are_dropped(client, remembered):
     client.cookies.set("cqa-filters", remembered)
     assert client.get("/").status_code == 200
+
+
+def test_a_probably_solved_question_shows_its_best_answer_first(client, store):
+    host, answers = (
+        "solved.example",
+        [Answer(2, 1, NOW - 9, 8, "Wait.", score=0), Answer(3, 1, NOW, 9, "Repot.", score=4)],
+    )
+    see(store, question(1), *answers, host=host)
+    predict(store, 1, host=host)
+    for view, best_first in [("solved", True), ("attention", False)]:
+        page = client.get("/queue/question", params={"site": host, "question": 1, "view": view}).text
+        assert (page.index("Repot.") < page.index("Wait.")) == best_first
+
+
+def test_an_exhausted_view_offers_to_look_further_back(client, store):
+    host, ids = "deep.example", range(1, 202)
+    see(store, *map(question, ids), host=host)
+    for id_ in ids:
+        predict(store, id_, host=host)
+    assert "depth=1000" in client.get("/", params={"site": host, "view": "solved"}).text
 
 
 def test_a_draft_is_scored_and_not_stored(server, client, store):
