@@ -25,11 +25,13 @@ _HOST = re.compile(r"[\w.:-]{1,253}")
 
 
 def holds_verdicts(path: Path) -> bool:
-    """Whether the file starts by naming an export's verdict and given_at columns."""
+    """Whether the file starts by naming an export's verdict and given_at columns, or is an export of none."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
+    if not head:
+        return path.suffix.lower() == ".jsonl"
     for line in head.decode(json.detect_encoding(head), errors="replace").splitlines():
         if {"verdict", "givenat"} <= set(map(plain_name, re.split(r"[,;:|\t]", line))):
             return True
@@ -58,7 +60,7 @@ def _batches(file: IO[bytes]) -> Iterator[Rows]:
     head = file.read(HEAD_BYTES)
     file.seek(0)
     encoding = json.detect_encoding(head)
-    if not head.decode(encoding, errors="replace").lstrip().startswith("{"):
+    if head and not head.decode(encoding, errors="replace").lstrip().startswith("{"):
         yield from csv_batches(file, VERDICT_COLUMNS, _locate, ["given_at"])
         return
     lines = file.read().decode(encoding, errors="replace").split("\n")

@@ -32,13 +32,15 @@ def command(table: str, site: str | None, file_format: str | None, output: Path 
         if site:
             store.require_site(site)
         hosts = [site] if site else store.hosts()
-        if not output:
+        if output:
+            # Without a byte order mark, Excel takes a CSV file for the local code page.
+            encoding = "utf-8-sig" if as_csv else "utf-8"
+            with output.open("w", encoding=encoding, newline="") as file, shown_progress() as progress:
+                count = export(store, table, hosts, file, as_csv=as_csv, progress=progress)
+            click.echo(f"Wrote {output}. Rows: {count:,}.")
+        else:
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8", newline="")
-            export(store, table, hosts, sys.stdout, as_csv=as_csv)
-            return
-        # Without a byte order mark, Excel takes a CSV file for the local code page.
-        encoding = "utf-8-sig" if as_csv else "utf-8"
-        with output.open("w", encoding=encoding, newline="") as file, shown_progress() as progress:
-            count = export(store, table, hosts, file, as_csv=as_csv, progress=progress)
-    click.echo(f"Wrote {output}. Rows: {count:,}.")
+            count = export(store, table, hosts, sys.stdout, as_csv=as_csv)
+    if table == "predictions" and not count:
+        click.echo("No predictions are stored yet. They are made while `cqa serve` runs.", err=True)

@@ -45,6 +45,19 @@ def test_exported_verdicts_can_be_imported_after_forgetting(store, tmp_path, nam
     assert standing_verdicts(store, HOST) == {1: Judgement.SPAM}
 
 
+@pytest.mark.parametrize("name", ["none.csv", "none.jsonl"])
+def test_a_colleague_with_no_verdicts_does_not_spoil_the_pooling(store, tmp_path, name):
+    cqa("export", "verdicts", "-o", tmp_path / "mine.csv")
+    cqa("forget", "--site", HOST, "--yes")
+    cqa("export", "verdicts", "-o", tmp_path / name)
+    assert cqa("import", tmp_path / name, tmp_path / "mine.csv").exit_code == 0
+    assert standing_verdicts(store, HOST) == {1: Judgement.SPAM}
+
+
+def test_an_export_of_no_predictions_says_why():
+    assert "cqa serve" in cqa("export", "predictions").stderr
+
+
 def test_forget_asks_first(store):
     assert cqa("forget", "--site", HOST, "--user", 8, input="n\n").exit_code == 1
     assert store.rows("SELECT id FROM questions") == [(1,), (2,)]
