@@ -261,3 +261,20 @@ def test_undo_outlives_a_reload_and_brings_the_row_back(page, server, store, arr
     assert (order(page), standing_verdicts(store, host)) == (ids, {})
     page.keyboard.type("g")
     expect_selected(page, ids[1])
+
+
+def test_the_cursor_stays_in_view_when_the_window_shrinks(page, server, arrive):
+    arrive("shrinking.example", *map(question, range(1, 8)))
+    ids = open_queue(page, server, "shrinking.example", 7)
+    page.keyboard.type("jjjjjj")
+    expect_selected(page, ids[6])
+    page.set_viewport_size({"width": 400, "height": 600})
+    expect(page.locator(SELECTED)).to_be_in_viewport()
+
+
+def test_a_forgotten_site_leaves_the_open_page(page, server, arrive):
+    arrive("gone.example", question(1, title="A zebra ate it"))
+    open_queue(page, server, "gone.example", 1)
+    expect(page.locator("#detail")).to_contain_text("zebra")
+    server.run("forget", "--site", "gone.example", "--yes")
+    expect(page.locator("main")).not_to_contain_text("zebra")

@@ -34,6 +34,7 @@ export class RowList {
       const row = target instanceof Element && target.closest(".row");
       if (row instanceof HTMLElement) this.select(row);
     });
+    addEventListener("resize", () => this.select(this.selected));
   }
 
   get rows() {

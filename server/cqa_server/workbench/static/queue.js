@@ -54,6 +54,8 @@ function show({ order, rows, counts, sites, unscored, ...around }) {
   if (list.selected && (changed.includes(keyOf(list.selected)) || !offline.hidden)) detail.show(list.selected);
   offline.hidden = true;
   list.setOrder(order);
+  // Rows hold still for every change but the forgetting of their site.
+  if (list.rows.some((row) => !sites.includes(row.dataset.site ?? ""))) list.rankAgain();
   filters.show(counts, sites);
   showHtml(empty, around.empty);
   showHtml(find("#footer", HTMLElement), around.footer);
