@@ -6,6 +6,8 @@ import json
 import lzma
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -15,6 +17,7 @@ import numpy as np
 
 from cqa_engine.errors import ModelError
 from cqa_engine.features.reading import FEATURES_VERSION
+from cqa_engine.models.card import Card
 from cqa_engine.models.model import Model
 
 FORMAT_VERSION = 1
@@ -44,6 +47,17 @@ def pack(model: Model, compression: int = zipfile.ZIP_STORED) -> bytes:
 
 
 def unpack(path: Path) -> Model:
+    with _opened(path) as (archive, card):
+        return _built(Model, json.loads(archive.read("model.json")) | {"card": card}, archive)
+
+
+def read_card(path: Path) -> Card:
+    with _opened(path) as (archive, card):
+        return _built(Card, card, archive)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Any]]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.filelist) > MOST_UNPACKED_BYTES:
@@ -55,7 +69,7 @@ def unpack(path: Path) -> Model:
                 )
             if head["features_version"] != FEATURES_VERSION:
                 raise ModelError(f"The model {path.name} was trained on other features: run `cqa retrain`.")
-            return _built(Model, json.loads(archive.read("model.json")) | {"card": head["card"]}, archive)
+            yield archive, head["card"]
     except (
         OSError,
         EOFError,

@@ -180,7 +180,7 @@ class Course:
                 rate = _steady_rate(labels[rows])
                 if self.beneath and target.label == "quality":
                     # It is a rank, so what one short period's ties did to its rate says little of the next.
-                    rate = float(np.average([rate, levels[target].rate], weights=[len(rows), RECENT / 2]))
+                    rate = float(np.average([rate, levels[target].rate], weights=[len(rows), RECENT / 5]))
                 levels[target] = level_for(target, scores, rate, self.recipe.inertia, self.recipe.confidence)
             elif self.beneath and target in heads:
                 rows = np.flatnonzero(shown)[-RECENT:]
@@ -232,6 +232,6 @@ def level_for(target: Target, scores: Floats, rate: float, inertia: float, confi
     return Level(intercept, rate, float(inertia), float(confidence))
 
 
-def fit_readers(examples: Examples, rows: Indexes, weights: Floats, recipe: Recipe) -> Readers:
+def fit_readers(examples: Examples, rows: slice, weights: Floats, recipe: Recipe) -> Readers:
     facts: Facts = examples.facts[rows]
     return Readers.fit(facts, taken(examples.labels, rows), weights, examples.sites[rows], portable=recipe.portable)

@@ -21,13 +21,16 @@ def objections(candidate: Candidate, serving: Model, examples: Examples) -> list
     """
     rows, held_out = candidate.held_out, candidate.model.held_out
     assert held_out is not None
-    forecast = serving.forecast(examples.sites[0], examples.facts[rows])
+    fitted = set(serving.held_out.fitted if serving.held_out else ())
+    fresh = np.array([question not in fitted for question in held_out.questions])
+    forecast = serving.forecast(examples.sites[0], examples.facts[rows[fresh]])
     found = []
     for outcome in Outcome:
         if outcome not in held_out.chances or outcome in serving.abstentions:
             continue
         truth, ours = examples.labels[outcome][rows], held_out.chances[outcome].astype(float)
-        theirs = _out_of_sample(serving, outcome, held_out.questions, forecast.chance(Target(outcome)))
+        theirs = _said_on_trial(serving, outcome, held_out.questions)
+        theirs[fresh] = forecast.chance(Target(outcome))
         gain, error = auc_gain(truth, ours, theirs) or (0, 0)
         if -gain > max(STANDARD_ERRORS * error, LEAST_LOSS):
             compared = (~np.isnan(truth + ours + theirs)).sum()
@@ -35,12 +38,8 @@ def objections(candidate: Candidate, serving: Model, examples: Examples) -> list
     return found
 
 
-def _out_of_sample(serving: Model, outcome: Outcome, questions: list[str], fresh: Floats) -> Floats:
-    """For a question that the serving model learnt from, what it said in its own trial; NaN if it said nothing."""
-    if serving.held_out is None:
-        return fresh
-    fitted = set(serving.held_out.fitted)
-    said = dict(zip(serving.held_out.questions, serving.held_out.chances.get(outcome, ()), strict=False))
-    return np.array(
-        [said.get(id_, np.nan) if id_ in fitted else chance for id_, chance in zip(questions, fresh, strict=True)]
-    )
+def _said_on_trial(serving: Model, outcome: Outcome, questions: list[str]) -> Floats:
+    """Of a question that it learnt from, only what it said before that counts. NaN where it said nothing."""
+    trial = serving.held_out
+    said = dict(zip(trial.questions, trial.chances.get(outcome, ()), strict=False)) if trial else {}
+    return np.array([said.get(question, np.nan) for question in questions], float)

@@ -13,6 +13,7 @@ from cqa_engine.timelines import Floats, Indexes
 
 ALPHA = 0.85
 BETA = 0.65
+AXES = 128
 QUESTION_NEIGHBOURS = 200
 QUESTION_WIDTH = 0.5
 ASKER_NEIGHBOURS = 100
@@ -35,6 +36,7 @@ COLUMNS = ["mrlp", "near_quality", *(f"near_{label}" for label in NEARBY)]
 
 @dataclass(frozen=True)
 class Graph:
+    axes: Floats  # The directions in which meanings differ most. The others cost time and change no ranking.
     meanings: Floats
     values: Floats  # Per question, its propagated quality and then its NEARBY labels.
     neighbours: int
@@ -46,6 +48,8 @@ class Graph:
 
     @classmethod
     def fit(cls, facts: Facts, meaning: Floats, labels: Columns) -> "Graph":
+        axes = _principal_axes(meaning[:: 1 + len(meaning) // 4000]).astype(np.float16)
+        meaning = meaning @ axes.astype(np.float32)
         names, counts = np.unique(facts.topics, return_counts=True)
         topics = list(names[counts >= TOPIC_SHARE * len(facts)])
         nodes, asked_by = np.unique(_nodes(facts, topics), return_inverse=True)
@@ -62,6 +66,7 @@ class Graph:
         quality, expertise = mrlp.propagate(N, M, asked_by, labels["mrlp"], ALPHA, BETA)
         totals = np.c_[np.bincount(asked_by, quality), np.bincount(asked_by)].round(3).tolist()
         return cls(
+            axes=axes,
             meanings=meaning.astype(np.float16),
             values=np.c_[quality, matrix(labels, NEARBY)].astype(np.float32),
             neighbours=min(QUESTION_NEIGHBOURS, max(10, len(facts) // 5)),
@@ -78,10 +83,12 @@ class Graph:
         """With clusters in place of questions and askers, so that it holds nothing of any one post or person."""
         meanings, values = _cluster(self.meanings, self.values, clusters)
         profiles, expertise = _cluster(self.profiles, self.expertise[:, None], clusters // 2)
-        meanings /= np.linalg.norm(meanings, axis=1, keepdims=True)
+        # A loose cluster's centre lies near the origin, and would be everyone's neighbour.
+        length = np.linalg.norm(self.meanings.astype(np.float32), axis=1).mean()
+        meanings *= length / np.linalg.norm(meanings, axis=1, keepdims=True)
         return replace(
             self,
-            meanings=(np.round(meanings * 512) / 512).astype(np.float16),  # Coarse values compress.
+            meanings=meanings.astype(np.float16),
             values=values,
             neighbours=max(1, len(meanings) // 16),
             profiles=profiles.astype(np.float16),
@@ -91,12 +98,12 @@ class Graph:
         )
 
     @cached_property
-    def _points(self) -> tuple[mrlp.Points, mrlp.Points]:
-        return mrlp.Points.at(self.meanings), mrlp.Points.at(self.profiles)
+    def _points(self) -> tuple[Floats, mrlp.Points, mrlp.Points]:
+        return self.axes.astype(np.float32), mrlp.Points.at(self.meanings), mrlp.Points.at(self.profiles)
 
     def read(self, facts: Facts, meaning: Floats) -> Columns:
-        questions, askers = self._points
-        found, distances = questions.nearest(meaning, self.neighbours)
+        axes, questions, askers = self._points
+        found, distances = questions.nearest(meaning @ axes, self.neighbours)
         weights = mrlp.edge_weights(distances, QUESTION_WIDTH)
         nearby = np.array([_weighted_mean(values[found], weights) for values in self.values.T])
         found, distances = askers.nearest(self.scaling.apply(matrix(facts.columns, PROFILE)), ASKER_NEIGHBOURS)
@@ -104,6 +111,11 @@ class Graph:
         own = np.array([self.own_questions.get(node, (0, 0)) for node in _nodes(facts, self.topics)]).reshape(-1, 2)
         quality = mrlp.new_quality(nearby[0], from_askers, own[:, 0], own[:, 1], ALPHA, BETA)
         return columns_of(COLUMNS, np.c_[quality, nearby.T])
+
+
+def _principal_axes(points: Floats) -> Floats:
+    centred = points - points.mean(axis=0)
+    return np.linalg.eigh(centred.T @ centred)[1][:, -AXES:]
 
 
 def _nodes(facts: Facts, topics: list[str]) -> list[str]:

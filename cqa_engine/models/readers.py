@@ -20,8 +20,8 @@ COLUMNS = [*WORD_COLUMNS, *MEANING_COLUMNS, *graph.COLUMNS, *topics.COLUMNS]
 FEWEST = 15
 # Bounds the time of a badge, however long the history.
 MOST_GRAPH_QUESTIONS = 15_000
-PORTABLE_BUCKETS = 10_000
-PORTABLE_CLUSTERS = 520
+PORTABLE_BUCKETS = 14_000
+PORTABLE_CLUSTERS = 640
 
 
 @dataclass(frozen=True)

@@ -74,12 +74,13 @@ class MeaningRidge:
     @classmethod
     def fit(cls, meaning: Floats, targets: Floats, weights: Floats, sites: Indexes) -> "MeaningRidge":
         """Each site is measured from its own centre, so that its subject does not pass for good or bad asking."""
-        centred = meaning.copy()
-        for site in np.unique(sites):
-            centred[sites == site] -= meaning[sites == site].mean(axis=0)
-        weighted = centred * weights[:, None].astype(np.float32)
-        gram = weighted.T @ centred + MEANING_PENALTY * np.eye(meaning.shape[1])
-        return cls(meaning.mean(axis=0), np.linalg.solve(gram, weighted.T @ targets).astype(np.float32))
+        membership = np.eye(sites.max() + 1, dtype=np.float32)[sites]
+        centres = membership.T @ meaning / np.maximum(membership.sum(axis=0), 1)[:, None]
+        roots = np.sqrt(weights, dtype=np.float32)[:, None]
+        weighted = meaning - membership @ centres
+        weighted *= roots
+        gram = weighted.T @ weighted + MEANING_PENALTY * np.eye(meaning.shape[1])
+        return cls(meaning.mean(axis=0), np.linalg.solve(gram, weighted.T @ (roots * targets)).astype(np.float32))
 
     def predict(self, meaning: Floats) -> Floats:
         return (meaning - self.centre) @ self.weights

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from cqa_engine.errors import ModelError
-from cqa_engine.models.bundle import unpack
+from cqa_engine.models.bundle import read_card, unpack
 from cqa_engine.models.model import Model
 
 FOLDER = Path(__file__).with_name("starters")
@@ -23,10 +23,7 @@ def starter_unseen(host: str, since: float) -> Model:
     Beside the main starter are understudies, each trained without one group of its sites.
     """
 
-    def has_seen(model: Model) -> bool:
-        return any(seen.site == host and seen.last_asked >= since for seen in model.card.trained_on)
-
     for path in [FOLDER / MAIN, *sorted(FOLDER.glob("without-*.cqa"))]:
-        if not has_seen(model := _load(path)):
-            return model
+        if not any(seen.site == host and seen.last_asked >= since for seen in read_card(path).trained_on):
+            return _load(path)
     raise ModelError(f"Every starter model has seen {host}.")

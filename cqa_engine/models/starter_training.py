@@ -57,7 +57,7 @@ class StarterSchool:
     def _readers_of(self, names: frozenset[str]) -> Readers:
         if names not in self._readers:
             examples, weights = self._joined(names)
-            self._readers[names] = fit_readers(examples, np.arange(len(weights)), weights, self._recipe)
+            self._readers[names] = fit_readers(examples, slice(None), weights, self._recipe)
         return self._readers[names]
 
     def train(self, without: str | None = None) -> Model:

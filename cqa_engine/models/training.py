@@ -67,9 +67,7 @@ def train_site(
     with threadpool_limits(1), ThreadPoolExecutor() as workers:
         progress("Training", 0, 4)
         readers = list(
-            workers.map(
-                lambda end: fit_readers(examples, np.arange(end), recency_weights(created[:end]), recipe), edges
-            )
+            workers.map(lambda end: fit_readers(examples, slice(end), recency_weights(created[:end]), recipe), edges)
         )
         progress("Training", 1, 4)
         beneath = workers.submit(starter.forecast, host, Facts.joined([examples.facts, examples.thinned]))
