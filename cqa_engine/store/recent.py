@@ -18,6 +18,12 @@ def _latest(column: str) -> str:
                 ORDER BY last_seen DESC LIMIT 1)"""
 
 
+def _state(column: str) -> str:
+    """The last that was known: a table may lack the column."""
+    return f"""coalesce((SELECT {column} FROM sightings WHERE site = :site AND post = recent.id
+                         AND {column} IS NOT NULL ORDER BY seen_at DESC, origin DESC LIMIT 1), 0)"""
+
+
 def recent_open_questions(
     store: Store,
     host: str,
@@ -42,7 +48,7 @@ def recent_open_questions(
         text = f"{title or ''} {unescape(_MARKUP.sub(' ', body or ''))}".casefold()
         return all(word in text for word in wanted_words)
 
-    conditions = [f"coalesce(status, 0) = {Status.OPEN:d}", "NOT coalesce(accepted, 0)"]
+    conditions = [f"NOT {_state('accepted')}", f"{_state('status')} = {Status.OPEN:d}"]
     if tags:
         store.db.conn.create_function("has_tag", 1, has_tag)
         conditions.append(f"has_tag({_latest('tags')})")
@@ -50,12 +56,9 @@ def recent_open_questions(
         store.db.conn.create_function("has_words", 2, has_words)
         conditions.append(f"has_words({_latest('title')}, coalesce({_latest('body')}, {_latest('excerpt')}))")
     rows = store.rows(
-        f"""SELECT id, seen_at
+        f"""SELECT id, {_state("seen_at")}
             FROM (SELECT id FROM questions WHERE site = :site {"" if since is None else "AND created >= :since"}
                   ORDER BY created DESC LIMIT {SEARCHED_QUESTIONS}) AS recent
-            CROSS JOIN sightings ON site = :site AND post = recent.id AND (seen_at, origin) = (
-                SELECT seen_at, origin FROM sightings WHERE site = :site AND post = recent.id
-                ORDER BY seen_at DESC, origin DESC LIMIT 1)
             WHERE {" AND ".join(conditions)} LIMIT :limit""",
         {"site": store.site_id(host), "since": since, "limit": limit},
     )

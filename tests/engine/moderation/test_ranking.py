@@ -65,6 +65,13 @@ def test_judged_and_resolved_questions_leave_and_reopened_ones_return(store):
     assert ranked(store, View.ATTENTION) == [4, 2]
 
 
+def test_a_later_table_without_states_reopens_nothing(store):
+    see(store, question(1), question(2, status=Status.CLOSED), question(3, accepted=True))
+    see(store, *map(question, (1, 2, 3)), at=NOW + 1)
+    store.rows("UPDATE sightings SET accepted = NULL, status = NULL WHERE seen_at > ?", [NOW])
+    assert Filters().questions(store, HOST, NOW) == {1: NOW + 1}
+
+
 def test_the_pool_is_the_most_recent_open_questions_however_old(store):
     see(store, *(question(id_, hours_old=10_000 + id_, accepted=id_ % 2 == 0) for id_ in range(1, 500)))
     assert passing(store) == list(range(1, 400, 2))
