@@ -31,7 +31,7 @@ class Sightings:
     score: Floats
     up_votes: Floats
     answer_count: Floats
-    accepted: Flags
+    accepted: Floats
     accepted_answer: Indexes
     status: Floats
     status_since: Floats
@@ -118,7 +118,7 @@ class History:
         """Per post, when it became known as accepted (an answer) or as having accepted (a question); else infinity."""
         seen = self.sightings
         when = np.where(self.dated_accepts <= self.due, self.dated_accepts, np.inf)
-        used = self._beyond_dated_votes & seen.accepted
+        used = self._beyond_dated_votes & (seen.accepted > 0)
         # A list row tells that a question has an accepted answer without telling which.
         marked = np.where(seen.accepted_answer == NOBODY, seen.post, seen.accepted_answer)[used]
         in_time = ~(self.created[marked] > self.due[marked])
@@ -133,6 +133,11 @@ class History:
         own = self.is_answer & ~self.by_other & (self.accepted_at == when[self.question])
         when[self.question[own]] = np.inf
         return when
+
+    @cached_property
+    def tells_acceptance(self) -> Flags:
+        """Per post, whether any source would have shown an accept. A table can lack the column."""
+        return (self.votes_seen > -np.inf) | self.any_sighting(self.telling & ~np.isnan(self.sightings.accepted))
 
     @cached_property
     def closed_at(self) -> Floats:

@@ -30,7 +30,7 @@ class Outcomes:
     created: Floats
     settled: Flags
     fair: Flags  # Settled, with a known asker, and in the store for reasons that have nothing to do with its fate.
-    satisfied: Floats  # NaN where nothing can be accepted.
+    satisfied: Floats  # NaN where nothing can be accepted, or no source tells.
     trouble: Floats
     closed: Floats
     down_votes: Floats
@@ -64,7 +64,7 @@ def outcomes_of(history: History) -> Outcomes:
         created=created,
         settled=history.settled[:count],
         fair=_fairly_sampled(history)[:count],
-        satisfied=np.where(history.can_accept, np.isfinite(satisfied_at), np.nan),
+        satisfied=np.where(history.can_accept & history.tells_acceptance[:count], np.isfinite(satisfied_at), np.nan),
         trouble=(np.isfinite(history.closed_at) | (score < 0))[:count].astype(float),
         closed=np.isfinite(history.closed_at)[:count].astype(float),
         down_votes=(up - score)[:count],

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from benchmarks.accuracy import site_models, starter_model
-from benchmarks.accuracy.bench import FIRST_TEST_DAY, Bench, RememberingEncoder
+from benchmarks.accuracy.bench import FIRST_TEST_DAY, FORUM_TEST_DAY, Bench, RememberingEncoder
 from cqa_engine.features.encoder import fetch_encoder
 from cqa_engine.home import Home
 from cqa_engine.importing import import_paths
@@ -11,6 +11,7 @@ from cqa_engine.store.database import Store
 
 TABLES = {
     "headline": site_models.headline,
+    "forums": site_models.forums,
     "ablation": site_models.ablation,
     "takeover": site_models.takeover,
     "starter": starter_model.unseen_sites,
@@ -29,7 +30,7 @@ def main(history: Path, scratch: Path, tables: tuple[str, ...]) -> None:
         raise click.ClickException("The encoder could not be downloaded.")
     encoder = RememberingEncoder(home)
     with Store(home) as store:
-        for host in set(FIRST_TEST_DAY) - set(store.hosts()):
+        for host in {*FIRST_TEST_DAY, *FORUM_TEST_DAY} - set(store.hosts()):
             import_paths(store, history.glob(f"{host}*"), site=host)
         for name in tables or TABLES:
             print(f"## {name}\n")

@@ -21,11 +21,12 @@ FIRST_TEST_DAY = {
     "beer.stackexchange.com": "2014-01-01",
     "ai.stackexchange.com": "2016-08-01",
 }
+FORUM_TEST_DAY = {"discourse.urho3d.io": "2020-01-01", "ask.cyberinfrastructure.org": "2019-07-01"}
 OUTCOMES = ["quality", "satisfied", "trouble"]
 
 
 def first_test_moment(host: str) -> float:
-    return datetime.fromisoformat(FIRST_TEST_DAY[host]).replace(tzinfo=UTC).timestamp()
+    return datetime.fromisoformat((FIRST_TEST_DAY | FORUM_TEST_DAY)[host]).replace(tzinfo=UTC).timestamp()
 
 
 class RememberingEncoder(Encoder):

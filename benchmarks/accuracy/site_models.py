@@ -1,9 +1,9 @@
 """A site's own model: how it does, what each part adds, and how it takes over from the starter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from benchmarks.accuracy.bench import OSM, OUTCOMES, TRAVEL, Bench, aucs, first_test_moment, print_table
+from benchmarks.accuracy.bench import FORUM_TEST_DAY, OSM, OUTCOMES, TRAVEL, Bench, aucs, first_test_moment, print_table
 from cqa_engine.evaluation.backtest import later_questions, model_as_of
 from cqa_engine.features.text import BodyStyle
 from cqa_engine.history import HORIZON
@@ -30,19 +30,25 @@ SIZES = (100, 300, 1000, 3000, 10_000)
 NEXT_QUESTIONS = 2000
 
 
-def headline(bench: Bench) -> None:
+def headline(bench: Bench, hosts: Iterable[str] = (TRAVEL, OSM)) -> None:
     def rows() -> Iterator[Sequence[object]]:
-        for host in (TRAVEL, OSM):
+        for host in hosts:
             model, _ = model_as_of(bench.store, host, first_test_moment(host), bench.encoder, starter_only=False)
             result = bench.test(host, model)
             newcomers = result.figures(result.first_time)
             for target, found in result.figures().items():
+                if found.auc is None:
+                    continue
                 interval = f"{found.auc_low:.3f} to {found.auc_high:.3f}"
                 quality = (found.auc, interval, found.top_tenth, found.calibration_error)
                 yield host, target, found.n, found.base_rate, *quality, newcomers[target].auc
 
     headings = ["ROC AUC", "95% interval", "Top tenth", "Calibration error", "AUC, first-time askers"]
     print_table(["Site", "Outcome", "Questions", "Base rate", *headings], rows())
+
+
+def forums(bench: Bench) -> None:
+    headline(bench, FORUM_TEST_DAY)
 
 
 def ablation(bench: Bench) -> None:

@@ -35,7 +35,7 @@ def counted(number: float, noun: str) -> str:
 
 def earlier(values: Values, number: float, noun: str = "question") -> str:
     """A partial store can speak only of what it has seen."""
-    return counted(number, f"earlier {noun}") + ("" if values["complete"] else " seen")
+    return counted(number, f"{'' if values['complete'] else 'known '}earlier {noun}")
 
 
 def lasting(hours: float) -> str:

@@ -134,7 +134,7 @@ class Course:
         if len(rows) >= FEWEST_LABELS:
             heads[Target.SATISFIED_LIVE], intercept = self._live_head(heads, levels, rows)
             for site_levels in levels.values():
-                site_levels[Target.SATISFIED_LIVE] = Level(intercept, 0.5, 0.0)
+                site_levels[Target.SATISFIED_LIVE] = Level(intercept, 0.5, 0.5, 0.0)
         return heads, levels
 
     def _posting_head(self, target: Target, shown: Flags) -> Head | None:
@@ -149,7 +149,7 @@ class Course:
         offset = np.zeros(len(source))
         for site in set(examples.sites[taught]):
             here = taught & (examples.sites == site)
-            level = Level(0, _steady_rate(labels[here]), recipe.inertia)
+            level = Level(0, _steady_rate(labels[here]), self._climate(target, np.flatnonzero(here)), recipe.inertia)
             offset = np.where(
                 examples.sites[source] == site, target.link(level.rate) + level.drift(target, self.columns), offset
             )
@@ -169,6 +169,11 @@ class Course:
         trees = 0 if target in (Target.UP_VOTES, Target.QUALITY_MRLP) else _tree_count(recipe.trees, taught.sum())
         return fit_head(design, lesson, penalties, recipe.inherit_penalty, trees)
 
+    def _climate(self, target: Target, rows: Indexes) -> float:
+        """Over the period that these rows of one site span."""
+        period = self.examples.labels.get(f"plain_{target}", np.zeros(0))[rows[0] : rows[-1] + 1]
+        return _steady_rate(period[~np.isnan(period)])
+
     def _levels(self, heads: dict[str, Head], shown: Flags) -> dict[str, Level]:
         """Levels come from fairly sampled questions alone. With too few, the starter's stand."""
         levels = dict(self.beneath.levels) if self.beneath else {}
@@ -181,7 +186,9 @@ class Course:
                 if self.beneath and target.label == "quality":
                     # It is a rank, so what one short period's ties did to its rate says little of the next.
                     rate = float(np.average([rate, levels[target].rate], weights=[len(rows), RECENT / 5]))
-                levels[target] = level_for(target, scores, rate, self.recipe.inertia, self.recipe.confidence)
+                intercept = intercept_for(target, self.recipe.confidence * scores, rate)
+                climate = self._climate(target, rows)
+                levels[target] = Level(intercept, rate, climate, self.recipe.inertia, self.recipe.confidence)
             elif self.beneath and target in heads:
                 rows = np.flatnonzero(shown)[-RECENT:]
                 shift = self.beneath.score(target)[rows] - self.forecast(heads, levels, rows).score(target)
@@ -208,7 +215,7 @@ class Course:
         head = fit_head(design, lesson, penalties, recipe.inherit_penalty, trees)
         recent = np.argsort(source)[None if self.recipe.portable else -2 * RECENT :]
         scores = (posting + head.inherited * beneath)[recent] + head.score(taken(columns, recent))
-        return head, level_for(target, scores, _steady_rate(labels[recent]), 0, 1).intercept
+        return head, intercept_for(target, scores, _steady_rate(labels[recent]))
 
 
 def base_rate_groups(examples: Examples, target: Target, rows: Indexes) -> Floats:
@@ -226,10 +233,9 @@ def _steady_rate(labels: Floats) -> float:
     return float((labels.sum() + 0.5) / (len(labels) + 1))
 
 
-def level_for(target: Target, scores: Floats, rate: float, inertia: float, confidence: float) -> Level:
-    """The intercept at which the mean prediction is the rate."""
-    intercept = brentq(lambda intercept: target.chance(confidence * scores + intercept).mean() - rate, -50, 50)
-    return Level(intercept, rate, float(inertia), float(confidence))
+def intercept_for(target: Target, scores: Floats, rate: float) -> float:
+    """The one at which the mean prediction is the rate."""
+    return brentq(lambda intercept: target.chance(scores + intercept).mean() - rate, -50, 50)
 
 
 def fit_readers(examples: Examples, rows: slice, weights: Floats, recipe: Recipe) -> Readers:

@@ -44,6 +44,9 @@ def labels_of(
         "level": (levels - 1) / 3,
         "satisfied": satisfied,
         "trouble": outcomes.trouble if shows_trouble(outcomes) else np.full(len(satisfied), np.nan),
+        # As the climate counts them: over all topics, and without verdicts.
+        "plain_satisfied": outcomes.satisfied,
+        "plain_trouble": outcomes.trouble,
         "closed": outcomes.closed,
         "down_votes": np.log1p(np.maximum(outcomes.down_votes, 0)),
         "up_votes": np.log1p(np.maximum(outcomes.up_votes, 0)),

@@ -55,7 +55,8 @@ class Level:
 
     intercept: float
     rate: float
-    inertia: float  # How many newly settled questions it takes to move the rate half way to theirs.
+    climate: float  # The rate as the climate counts it, which takes in topics without questions and no verdicts.
+    inertia: float  # How many newly settled questions it takes to move that half way to theirs.
     confidence: float = 1.0  # Below 1, as a pattern found in the past holds less strongly in the future.
 
     def drift(self, target: Target, columns: Columns) -> Floats | float:
@@ -63,7 +64,7 @@ class Level:
         if f"climate_{target}_total" not in columns:
             return 0.0
         total, count = columns[f"climate_{target}_total"], columns[f"climate_{target}_count"]
-        return logit((total + self.inertia * self.rate) / (count + self.inertia)) - logit(self.rate)
+        return logit((total + self.inertia * self.climate) / (count + self.inertia)) - logit(self.climate)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from cqa_engine.models.bands import attention_bands
 from cqa_engine.models.bundle import pack
 from cqa_engine.models.card import Card
 from cqa_engine.models.examples import Examples
-from cqa_engine.models.fitting import Course, Recipe, base_rate_groups, fit_readers, level_for, read_out_of_sample
+from cqa_engine.models.fitting import Course, Recipe, base_rate_groups, fit_readers, intercept_for, read_out_of_sample
 from cqa_engine.models.head import Design, Head, Lesson, fit_head
 from cqa_engine.models.model import ANY_SITE, Layer, Level, Model, Target
 from cqa_engine.models.readers import Readers
@@ -30,7 +30,7 @@ STARTER_RECIPE = Recipe(
     inherit_penalty=1,
     trees=90,
     live_trees=90,
-    inertia=500,
+    inertia=500.0,
     confidence=0.85,
     portable=True,
 )
@@ -95,7 +95,8 @@ class StarterSchool:
         labels, nothing = examples.labels["satisfied"][source], np.zeros(len(source))
         lesson = Lesson(labels, weights[source], nothing, nothing, base_rate_groups(examples, Target.SOLVED, source))
         head = fit_head(design, lesson, np.full(len(design.names), self._recipe.live_penalty), 1, SOLVED_TREES)
-        return head, level_for(Target.SOLVED, head.score(examples.ended), float(labels.mean()), 0, 1)
+        rate = float(labels.mean())
+        return head, Level(intercept_for(Target.SOLVED, head.score(examples.ended), rate), rate, rate, 0.0)
 
     def write(self, folder: Path, credit: str, progress: Progress = silent) -> Card:
         """The starter and one understudy per group. All are measured by the understudies on what they did not see."""
@@ -128,5 +129,5 @@ class StarterSchool:
 
 
 def _average(levels: Sequence[Level]) -> Level:
-    intercept, rate = fmean(level.intercept for level in levels), fmean(level.rate for level in levels)
-    return replace(levels[0], intercept=intercept, rate=rate)
+    means = {name: fmean(getattr(level, name) for level in levels) for name in ("intercept", "rate", "climate")}
+    return replace(levels[0], **means)

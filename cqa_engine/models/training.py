@@ -31,7 +31,7 @@ SITE_RECIPE = Recipe(
     inherit_penalty=4,
     trees=100,
     live_trees=100,
-    inertia=400,
+    inertia=400.0,
     confidence=0.88,
 )
 FEWEST_QUESTIONS = 100

@@ -146,7 +146,7 @@ def _sightings(
         score=_floats(score),
         up_votes=_floats(up_votes),
         answer_count=_floats(answer_count),
-        accepted=_floats(accepted) > 0,
+        accepted=_floats(accepted),
         accepted_answer=numbers_of(answer, numbers),
         status=_floats(status),
         status_since=_floats(since),

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from cqa_engine.importing import import_paths
 from cqa_engine.outcomes import fates, load_outcomes, quality_levels
 from cqa_engine.records import DAY, Answer, Origin, Question, Source, Status, Vote
 from cqa_engine.store.writing import add_records
@@ -35,6 +36,14 @@ def test_accepting_ones_own_answer_is_not_satisfaction(store):
 def test_an_undated_accept_of_a_late_answer_does_not_count(store):
     see(store, 400, ASKED._replace(accepted_answer=2), REPLY._replace(created=START + 31 * DAY))
     assert outcome(store).satisfied == 0
+
+
+def test_a_table_without_accepts_gives_no_satisfaction(store, tmp_path):
+    rows = ["Id,ParentId,CreationDate,OwnerUserId,Title,Score", "1,,2020-01-01,7,Why?,0", "2,1,2020-03-01,8,,0"]
+    (tmp_path / "posts.csv").write_text("\n".join(rows))
+    import_paths(store, [tmp_path / "posts.csv"], site=HOST)
+    assert outcome(store).fair
+    assert np.isnan(outcome(store).satisfied)
 
 
 def test_a_discussion_has_no_satisfaction(store):

@@ -2,7 +2,6 @@ import random
 import time
 
 import pytest
-from filelock import FileLock
 
 from cqa_engine.assessment import Outcome
 from cqa_engine.errors import ModelError
@@ -12,6 +11,7 @@ from cqa_engine.models.retraining import labels_waiting, retrain
 from cqa_engine.models.shelf import Shelf
 from cqa_engine.models.starter import starter
 from cqa_engine.records import DAY, Judgement, Origin, Question, Source, Status, Thread, Verdict, Vote
+from cqa_engine.store.threads import latest_threads
 from cqa_engine.store.verdicts import give_verdict
 from cqa_engine.store.writing import add_records
 from tests.support.community import HOST, START, UNWELCOME, add_history, community, end_of
@@ -173,14 +173,19 @@ def test_the_years_before_solutions_were_marked_do_not_poison_the_model(store):
 
 
 def test_a_category_without_questions_gets_no_satisfaction(store):
-    add_history(store, without_accepts(community(1000), lambda question: question.tags == ("ivy",)))
-    assert retrain(store, HOST).installed
+    add_history(store, without_accepts(community(1000), lambda question: question.tags[0] in ("ivy", "rose", "maple")))
+    result = retrain(store, HOST)
+    assert result.installed
+    # The silent topics lower the site's rate of accepts, and must not lower the others' chances.
+    said = Assessor(store.home).assess(store, HOST, latest_threads(store, HOST, list(range(7000, 10_000, 10))))
+    chances = [assessment.satisfied for assessment in said if assessment.satisfied is not None]
+    assert sum(chances) / len(chances) == pytest.approx(result.model.levels[""]["satisfied"].rate, abs=0.03)
     assert assess(store, "prune", tags=("ivy",)).satisfied is None
     assert assess(store, "prune").satisfied is not None
 
 
 def test_two_retrains_of_one_site_do_not_race(trained):
-    with FileLock(trained.home.file("retrain-1.lock")), pytest.raises(ModelError, match="being retrained already"):
+    with Shelf(trained.home).retraining_lock(1), pytest.raises(ModelError, match="being retrained already"):
         retrain(trained, HOST)
 
 
