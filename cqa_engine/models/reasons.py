@@ -28,7 +28,7 @@ FARED = {
     (Outcome.TROUBLE, True): "were seldom closed or down-voted",
     (Outcome.TROUBLE, False): "were closed or down-voted",
 }
-HAPPENED = {Outcome.SATISFIED: "got an accepted answer", Outcome.TROUBLE: "ran into trouble"}
+HAPPENED = {Outcome.SATISFIED: "got an accepted answer", Outcome.TROUBLE: "were closed or down-voted"}
 CHECK_TOPIC = "Please check in the help pages that this is on topic here, and search for earlier questions on it."
 TOPIC_COLUMN = {Outcome.QUALITY: "topic_level", Outcome.SATISFIED: "topic_satisfied", Outcome.TROUBLE: "topic_trouble"}
 
@@ -79,7 +79,7 @@ def _resemblance(outcome: Outcome, values: Values, weight: float, usual: float, 
     text = f"resembles questions that {FARED[outcome, favourable]}" + (" here" if own_history else "")
     nearby = values[f"near_{outcome}"]
     if own_history and outcome is not Outcome.QUALITY and (nearby - usual) * weight > 0 and abs(nearby - usual) >= 0.03:
-        text += f" ({nearby:.0%} of the most similar {HAPPENED[outcome]}, against {usual:.0%} of all)"
+        text = f"{nearby:.0%} of the most similar questions here {HAPPENED[outcome]}, against {usual:.0%} of all"
     elif abs(weight) < HEAVY_WEIGHT:
         return None
     return Remark(text, favourable, CHECK_TOPIC if outcome is Outcome.TROUBLE and weight >= HEAVY_WEIGHT else None)

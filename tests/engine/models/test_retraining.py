@@ -193,6 +193,7 @@ def test_mrlp_serves_with_the_encoder_and_embeddings_are_made_once(trained, monk
     assert assess(trained, "graft").quality_mrlp is None
     give_encoder(trained.home)
     assert "mrlp" in retrain(trained, HOST).card.features
+    assert "of the most similar questions here were closed" in assess(trained, "graft").main_reasons[0].text
     assert assess(trained, "graft").quality_mrlp < assess(trained, "prune").quality_mrlp
 
     monkeypatch.setattr(Encoder, "_encode_one", lambda *_: pytest.fail("a text was encoded again"))
