@@ -96,7 +96,8 @@ class History:
         """The votes of the first 30 days. An undated score counts from when it was seen or the question settled."""
         dated, seen = self.dated_votes, self.sightings
         timely = dated.known_at <= self.due[dated.post]
-        used = self._beyond_dated_votes & ~np.isnan(seen.score)
+        # A late answer's score would otherwise be known before the answer was written.
+        used = self._beyond_dated_votes & ~np.isnan(seen.score) & ~(self.created > self.due)[seen.post]
         post, score = seen.post[used], seen.score[used]
         up = np.where(np.isnan(seen.up_votes[used]), np.maximum(score, 0), seen.up_votes[used])
         follows_same_post = np.diff(post, prepend=NOBODY) == 0

@@ -16,9 +16,9 @@ from cqa_engine.timelines import Floats, Indexes
 LISTED = "(SELECT value FROM json_each(:ids))"
 
 
-def rows_for(store: Store, sql: str, site: int | None, ids: Iterable[Any], **parameters: Any) -> list[Any]:
+def rows_for(store: Store, sql: str, site: int | None, ids: Iterable[Any]) -> list[Any]:
     """Run a query in which :site is the site and LISTED is the ids."""
-    return store.rows(sql, {"site": site, "ids": json.dumps(list(ids)), **parameters})
+    return store.rows(sql, {"site": site, "ids": json.dumps(list(ids))})
 
 
 def load_history(

@@ -10,7 +10,9 @@ from cqa_engine.store.database import Store
 from cqa_engine.store.history import LISTED, rows_for
 from cqa_engine.timelines import Floats
 
-_LAST_QUESTIONS = "SELECT id FROM questions WHERE site = ?1 AND created < ?2 ORDER BY created DESC, id DESC LIMIT ?3"
+_LAST_QUESTIONS = (
+    "SELECT id, created FROM questions WHERE site = ?1 AND created < ?2 ORDER BY created DESC, id DESC LIMIT ?3"
+)
 
 
 class Arrival(NamedTuple):
@@ -58,12 +60,13 @@ def sign_ups(store: Store, site: int | None, users: Collection[Id]) -> dict[Id |
 
 
 def questions_before(store: Store, site: int | None, moment: float, count: int) -> list[Id]:
-    return [id_ for (id_,) in store.rows(_LAST_QUESTIONS, [site, moment, count])]
+    return [id_ for id_, _ in store.rows(_LAST_QUESTIONS, [site, moment, count])]
 
 
 def sighting_stamp(store: Store, site: int | None, moment: float, count: int) -> tuple[float, ...]:
     """Changes whenever those questions do, or one of them is seen again."""
-    sql = f"SELECT count(*), total(seen_at) FROM ({_LAST_QUESTIONS}) CROSS JOIN sightings ON site = ?1 AND post = id"
+    sql = f"""SELECT count(*), total(created), total(seen_at)
+              FROM ({_LAST_QUESTIONS}) CROSS JOIN sightings ON site = ?1 AND post = id"""
     return store.rows(sql, [site, moment, count])[0]
 
 

@@ -49,6 +49,12 @@ def community(count=600, seed=0):
             replied = asked + chance.randrange(300, 20_000)
             records.append(Answer(id_ + 1, id_, replied, asker % 60 + 1, f"<p>You {verb} it in spring.</p>", 1))
             records.append(Vote(id_ + 1, day_end(replied), up=1))
+        if number % 5 == 0:  # People also answer long after a question has settled.
+            late = asked + (31 + number % 40) * DAY
+            records += [
+                Answer(id_ + 2, id_, late, number % 60 + 1, "<p>Try again.</p>", 3),
+                Vote(id_ + 2, day_end(late), up=3),
+            ]
         if accepted:
             records.append(Comment(id_, id_ + 1, replied + 600, asker, "Thanks, that worked."))
             records.append(Vote(id_ + 1, day_end(replied) + chance.randrange(4) * DAY, accepts=1))

@@ -184,6 +184,16 @@ def test_a_category_without_questions_gets_no_satisfaction(store):
     assert assess(store, "prune").satisfied is not None
 
 
+def test_a_small_category_without_a_single_accept_gets_no_satisfaction(store):
+    news = {question.id for question in QUESTIONS[:450:15]}
+    records = [
+        record._replace(tags=("news",)) if record in QUESTIONS and record.id in news else record
+        for record in community()
+    ]
+    add_history(store, without_accepts(records, lambda question: question.id in news))
+    assert retrain(store, HOST).model.silent_topics == ["news"]
+
+
 def test_two_retrains_of_one_site_do_not_race(trained):
     with Shelf(trained.home).retraining_lock(1), pytest.raises(ModelError, match="being retrained already"):
         retrain(trained, HOST)
