@@ -86,7 +86,7 @@ def _silent_topics(satisfied: Floats, topics: np.ndarray) -> list[str]:
     # Half the site-wide bar, as one hard topic among many can fall below that by chance.
     silent = is_silent(2.0 * accepts, counts)
     # A small one is silent if chance would hardly leave any of the site's topics without a single accept.
-    usual = accepts.sum() / max(counts.sum(), 1)
+    usual = accepts[~silent].sum() / max(counts[~silent].sum(), 1)
     silent |= (accepts == 0) & (len(names) * (1 - usual) ** counts < 0.1)
     return [name for name in names[silent] if name]
 
