@@ -13,7 +13,7 @@ from cqa_engine.records import Id
 from cqa_engine.store.database import Store
 
 TRAVEL, OSM = "travel.stackexchange.com", "help.openstreetmap.org"
-# Nothing from these days on was used to choose the site models' features or settings.
+# Nothing of Travel or OSM from these days on was used to choose the site models' features or settings.
 FIRST_TEST_DAY = {
     TRAVEL: "2015-08-01",
     OSM: "2016-01-01",
