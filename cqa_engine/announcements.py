@@ -1,6 +1,7 @@
 """How a command tells a running server that it has changed the store."""
 
 import secrets
+from contextlib import suppress
 
 from cqa_engine.files import write_atomically
 from cqa_engine.home import Home
@@ -9,7 +10,9 @@ STAMP_FILE = "last-change"
 
 
 def announce_change(home: Home) -> None:
-    write_atomically(home.file(STAMP_FILE), secrets.token_hex(8).encode())
+    # On a full disk, this failure would take the place of the error that says what could not be stored.
+    with suppress(OSError):
+        write_atomically(home.file(STAMP_FILE), secrets.token_hex(8).encode())
 
 
 def last_change(home: Home) -> bytes:
