@@ -13,6 +13,7 @@ from cqa_engine.store.database import Store
 from cqa_engine.store.links import question_links
 from cqa_engine.store.predictions import counted_question, stored_forecasts, stored_predictions
 from cqa_engine.store.threads import latest_threads
+from cqa_engine.store.totals import question_count
 from cqa_engine.store.verdicts import latest_verdicts
 from cqa_engine.verdict_files import VERDICT_COLUMNS, WITHDRAWN
 
@@ -22,9 +23,9 @@ Row = tuple[Any, ...]
 
 
 def _question_batches(store: Store, host: str, progress: Progress) -> Iterator[list[Id]]:
-    site = [store.site_id(host)]
-    [(total,)] = store.rows("SELECT count(*) FROM questions WHERE site = ?", site)
-    cursor, done = store.db.execute("SELECT id FROM questions WHERE site = ? ORDER BY id", site), 0
+    site = store.site_id(host)
+    total = question_count(store, site)
+    cursor, done = store.db.execute("SELECT id FROM questions WHERE site = ? ORDER BY id", [site]), 0
     while batch := cursor.fetchmany(BATCH):
         progress(f"Exporting {host}", done, total)
         done += len(batch)

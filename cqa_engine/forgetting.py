@@ -15,7 +15,7 @@ from cqa_engine.progress import Progress, silent
 from cqa_engine.records import Id
 from cqa_engine.sources.addresses import host_of
 from cqa_engine.store.database import Store
-from cqa_engine.store.history import LISTED
+from cqa_engine.store.listed import LISTED
 from cqa_engine.store.stage import remove_stages
 
 # Present while deleted rows may still lie in the store's files, so that the next run finishes the job.

@@ -15,6 +15,7 @@ from cqa_engine.sources.saved_files import files_under, saved_file
 from cqa_engine.store.database import Store
 from cqa_engine.store.stage import open_stage
 from cqa_engine.store.staging import COLUMNS
+from cqa_engine.store.totals import question_count
 from cqa_engine.store.turns import taking_turns
 from cqa_engine.store.verdicts import pool_verdicts
 from cqa_engine.verdict_files import holds_verdicts, read_verdicts
@@ -46,7 +47,7 @@ def import_paths(
         if files and not job.bookmark.is_staged:
             Reading(job, progress).run()
             job.bookmark.is_staged = True
-            job.bookmark.stored_before = {host: _stored_questions(store, host) for host in job.sites}
+            job.bookmark.stored_before = {host: question_count(store, store.site_id(host)) for host in job.sites}
             job.checkpoint()
         try:
             if verdicts:
@@ -54,7 +55,7 @@ def import_paths(
             _merge(store, job, progress)
         finally:
             announce_change(store.home)
-        summaries = {host: summarise(job, host, _stored_questions(store, host)) for host in job.sites}
+        summaries = {host: summarise(job, host, question_count(store, store.site_id(host))) for host in job.sites}
     for host, count in Counter(verdict.site for verdict in verdicts).items():
         summaries.setdefault(host, Summary(host)).verdicts = count
     return list(summaries.values())
@@ -77,7 +78,3 @@ def _merge(store: Store, job: Job, progress: Progress) -> None:
                 job.checkpoint_if_due()
                 progress("Storing", sum(merged.values()), sum(totals.values()))
         turns.finish()
-
-
-def _stored_questions(store: Store, host: str) -> int:
-    return store.rows("SELECT count(*) FROM questions WHERE site = ?", [store.site_id(host)])[0][0]

@@ -7,6 +7,8 @@ question; it says nothing where there is nothing to show.
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from cqa_engine.counting import counted
+
 Values = Mapping[str, float]
 
 
@@ -27,10 +29,6 @@ CUES: list[Cue] = []
 
 def cue(*features: str) -> Callable[[Callable[[Values], Remark | None]], None]:
     return lambda remark: CUES.append(Cue(remark.__name__, features, remark))
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
 
 
 def earlier(values: Values, number: float, noun: str = "question") -> str:

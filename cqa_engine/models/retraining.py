@@ -11,12 +11,11 @@ from cqa_engine.errors import ModelError
 from cqa_engine.features.encoder import Encoder, load_encoder
 from cqa_engine.models.card import Card
 from cqa_engine.models.examples import MOST_QUESTIONS, gather_examples
-from cqa_engine.models.fitting import Recipe
 from cqa_engine.models.gate import objections
 from cqa_engine.models.model import Model
 from cqa_engine.models.shelf import Shelf
 from cqa_engine.models.starter import starter_unseen
-from cqa_engine.models.training import FEWEST_QUESTIONS, SITE_RECIPE, train_site
+from cqa_engine.models.training import FEWEST_QUESTIONS, train_site
 from cqa_engine.outcomes import load_outcomes
 from cqa_engine.progress import Progress, silent
 from cqa_engine.store.database import Store
@@ -41,7 +40,6 @@ def train_as_of(
     serving: Model | None = None,
     *,
     until: float = np.inf,
-    recipe: Recipe = SITE_RECIPE,
     most: int = MOST_QUESTIONS,
     progress: Progress = silent,
 ) -> Retraining:
@@ -57,7 +55,7 @@ def train_as_of(
             f"({settled} settled, {judged} judged). {stays} stays in use. Import a dump, or give verdicts.",
         )
     starter = starter_unseen(host, since=examples.facts.created[examples.labelled].min())
-    candidate = train_site(examples, starter, recipe, progress)
+    candidate = train_site(examples, starter, progress=progress)
     if faults := objections(candidate, serving or starter, examples):
         rival = f"model {serving.card.name}" if serving else "the starter model"
         return Retraining(
@@ -75,8 +73,7 @@ def retrain(store: Store, host: str, progress: Progress = silent, *, force: bool
             result = train_as_of(store, host, load_encoder(store.home), shelf.current(host)[0], progress=progress)
             if result.model and force and not result.installed:
                 result = Retraining(result.model, True, f"{result.message} It was forced into use all the same.")
-            # A site that was forgotten meanwhile must leave no model behind.
-            if result.model and result.installed and store.require_site(host):
+            if result.model and result.installed:
                 shelf.install(host, result.model)
             return result
     except Timeout:

@@ -13,7 +13,8 @@ from cqa_engine.features.prose import plain
 from cqa_engine.features.words import bag_of_words
 from cqa_engine.records import Id, Thread
 from cqa_engine.store.database import Store
-from cqa_engine.store.surroundings import latest_titles, question_count
+from cqa_engine.store.surroundings import latest_titles
+from cqa_engine.store.totals import question_count
 from cqa_engine.timelines import Floats
 
 MOST_SEARCHED = 30_000

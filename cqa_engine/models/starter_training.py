@@ -44,9 +44,8 @@ TYPICAL_SITE = 2500
 class StarterSchool:
     """Sites come in named groups. Readers are always scored on a group that they did not see."""
 
-    def __init__(self, groups: Mapping[str, Sequence[Examples]], recipe: Recipe = STARTER_RECIPE) -> None:
+    def __init__(self, groups: Mapping[str, Sequence[Examples]]) -> None:
         self._groups = {name: Examples.joined(sites) for name, sites in groups.items()}
-        self._recipe = recipe
         self._readers: dict[frozenset[str], Readers] = {}
 
     def _joined(self, names: frozenset[str]) -> tuple[Examples, Floats]:
@@ -57,7 +56,7 @@ class StarterSchool:
     def _readers_of(self, names: frozenset[str]) -> Readers:
         if names not in self._readers:
             examples, weights = self._joined(names)
-            self._readers[names] = fit_readers(examples, slice(None), weights, self._recipe)
+            self._readers[names] = fit_readers(examples, slice(None), weights, STARTER_RECIPE)
         return self._readers[names]
 
     def train(self, without: str | None = None) -> Model:
@@ -70,7 +69,7 @@ class StarterSchool:
             )
             for name in names
         ]
-        course = Course(examples, self._recipe, weights, read_out_of_sample(examples, folds))
+        course = Course(examples, STARTER_RECIPE, weights, read_out_of_sample(examples, folds))
         heads, levels = course.fit(np.ones(len(weights), bool))
         heads[Target.SOLVED], solved = self._solved_head(examples, weights)
         levels = {site: own | {Target.SOLVED: solved} for site, own in levels.items()}
@@ -94,7 +93,7 @@ class StarterSchool:
         design, source = Design.of(examples.ended, names), examples.ended_from
         labels, nothing = examples.labels["satisfied"][source], np.zeros(len(source))
         lesson = Lesson(labels, weights[source], nothing, nothing, base_rate_groups(examples, Target.SOLVED, source))
-        head = fit_head(design, lesson, np.full(len(design.names), self._recipe.live_penalty), 1, SOLVED_TREES)
+        head = fit_head(design, lesson, np.full(len(design.names), STARTER_RECIPE.live_penalty), 1, SOLVED_TREES)
         rate = float(labels.mean())
         return head, Level(intercept_for(Target.SOLVED, head.score(examples.ended), rate), rate, rate, 0.0)
 

@@ -1,6 +1,5 @@
 """Reading just the part of a site's history that some questions and users need."""
 
-import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, repeat
 from types import MappingProxyType
@@ -11,14 +10,8 @@ import numpy as np
 from cqa_engine.history import HORIZON, NOBODY, History, Sightings, Votes
 from cqa_engine.records import Id, Origin
 from cqa_engine.store.database import Store
+from cqa_engine.store.listed import LISTED, rows_for
 from cqa_engine.timelines import Floats, Indexes
-
-LISTED = "(SELECT value FROM json_each(:ids))"
-
-
-def rows_for(store: Store, sql: str, site: int | None, ids: Iterable[Any]) -> list[Any]:
-    """Run a query in which :site is the site and LISTED is the ids."""
-    return store.rows(sql, {"site": site, "ids": json.dumps(list(ids))})
 
 
 def load_history(

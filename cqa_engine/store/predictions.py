@@ -8,6 +8,7 @@ from cqa_engine.assessment import Assessment, Attention, Outcome, Reason
 from cqa_engine.history import HORIZON
 from cqa_engine.records import Id, Question, Status, Thread
 from cqa_engine.store.database import Store
+from cqa_engine.store.listed import LISTED, rows_for
 from cqa_engine.store.verdicts import standing_verdicts
 
 
@@ -84,11 +85,9 @@ def _forecast(question: Question, assessment: Assessment, judged: bool, now: flo
 
 
 def stored_predictions(store: Store, host: str, ids: Iterable[Id]) -> dict[Id, Prediction]:
-    rows = store.rows(
-        """SELECT question, heading, assessment, model, made_at, seen_at, best_answer_score FROM predictions
-           WHERE site = ? AND question IN (SELECT value FROM json_each(?))""",
-        [store.site_id(host), json.dumps(list(ids))],
-    )
+    sql = f"""SELECT question, heading, assessment, model, made_at, seen_at, best_answer_score FROM predictions
+              WHERE site = :site AND question IN {LISTED}"""
+    rows = rows_for(store, sql, store.site_id(host), ids)
     return {
         question: Prediction(_question(json.loads(heading)), _assessment(json.loads(assessment)), *rest)
         for question, heading, assessment, *rest in rows

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from cqa_engine.progress import Progress, silent
 from cqa_engine.records import Id
 from cqa_engine.store.database import Store
-from cqa_engine.store.history import LISTED, rows_for
+from cqa_engine.store.listed import LISTED, rows_for
 
 BATCH = 256
 

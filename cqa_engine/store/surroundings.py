@@ -7,7 +7,7 @@ import numpy as np
 
 from cqa_engine.records import Id
 from cqa_engine.store.database import Store
-from cqa_engine.store.history import LISTED, rows_for
+from cqa_engine.store.listed import LISTED, rows_for
 from cqa_engine.timelines import Floats
 
 _LAST_QUESTIONS = (
@@ -68,10 +68,6 @@ def sighting_stamp(store: Store, site: int | None, moment: float, count: int) ->
     sql = f"""SELECT count(*), total(created), total(seen_at)
               FROM ({_LAST_QUESTIONS}) CROSS JOIN sightings ON site = ?1 AND post = id"""
     return store.rows(sql, [site, moment, count])[0]
-
-
-def question_count(store: Store, site: int | None) -> int:
-    return store.rows("SELECT count(*) FROM questions WHERE site = ?", [site])[0][0]
 
 
 def latest_titles(store: Store, site: int, most: int) -> list[tuple[Id, float | None, str | None]]:

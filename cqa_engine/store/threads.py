@@ -6,7 +6,7 @@ from typing import Any
 
 from cqa_engine.records import Answer, Comment, Id, Question, Record, Status, Thread
 from cqa_engine.store.database import Store
-from cqa_engine.store.history import LISTED, rows_for
+from cqa_engine.store.listed import LISTED, rows_for
 from cqa_engine.threads import early_reputation, threads_from
 
 NO_TEXT = (None,) * 4

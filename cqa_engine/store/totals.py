@@ -15,6 +15,10 @@ class SiteTotals(NamedTuple):
     last_question: float | None
 
 
+def question_count(store: Store, site: int | None) -> int:
+    return store.rows("SELECT count(*) FROM questions WHERE site = ?", [site])[0][0]
+
+
 def site_totals(store: Store) -> list[SiteTotals]:
     rows = store.rows(
         """SELECT host,

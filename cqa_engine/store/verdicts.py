@@ -1,6 +1,5 @@
 """Moderators' verdicts. None is ever overwritten: the latest for a question stands."""
 
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from sqlite3 import Connection
@@ -8,6 +7,7 @@ from sqlite3 import Connection
 from cqa_engine.errors import BadInputError
 from cqa_engine.records import Id, Judgement, Verdict
 from cqa_engine.store.database import Store
+from cqa_engine.store.listed import LISTED, rows_for
 
 # Times are kept to the millisecond, so that an exported verdict is the same verdict when it comes back.
 TIME_DIGITS = 3
@@ -53,12 +53,10 @@ def pool_verdicts(store: Store, verdicts: Iterable[Verdict]) -> None:
 
 
 def standing_verdicts(store: Store, host: str, ids: Iterable[Id] | None = None) -> dict[Id, Judgement]:
-    sql = "SELECT question, judgement FROM standing_verdicts WHERE site = ?"
-    parameters: list[object] = [store.site_id(host)]
-    if ids is not None:
-        sql += " AND question IN (SELECT value FROM json_each(?))"
-        parameters.append(json.dumps(list(ids)))
-    return {question: Judgement(judgement) for question, judgement in store.rows(sql, parameters)}
+    chosen = "" if ids is None else f"AND question IN {LISTED}"
+    sql = f"SELECT question, judgement FROM standing_verdicts WHERE site = :site {chosen}"
+    rows = rows_for(store, sql, store.site_id(host), ids or ())
+    return {question: Judgement(judgement) for question, judgement in rows}
 
 
 def latest_verdicts(store: Store, host: str) -> list[Verdict]:

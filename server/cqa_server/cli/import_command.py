@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from cqa_engine.counting import counted
 from cqa_server.cli.progress import shown_progress
 
 
@@ -32,16 +33,12 @@ def command(paths: tuple[Path, ...], site: str | None, since: datetime | None, t
     for summary in summaries:
         if summary.seen_at is not None:
             click.echo(
-                f"{summary.site}: {_counted(summary.questions, 'question')} ({summary.new_questions:,} new) and "
-                f"{_counted(summary.answers, 'answer')}, as of {iso_day(summary.seen_at)}."
+                f"{summary.site}: {counted(summary.questions, 'question')} ({summary.new_questions:,} new) and "
+                f"{counted(summary.answers, 'answer')}, as of {iso_day(summary.seen_at)}."
             )
         if summary.verdicts:
-            click.echo(f"{summary.site}: {_counted(summary.verdicts, 'verdict')}.")
+            click.echo(f"{summary.site}: {counted(summary.verdicts, 'verdict')}.")
         for note in summary.notes:
             click.echo(f"  {note}")
     if any(summary.new_questions or summary.verdicts for summary in summaries):
         click.echo("Run `cqa retrain` to learn from what is new.", err=True)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment
 
+from cqa_engine.counting import counted
 from cqa_engine.moderation.filters import View
 from cqa_engine.moments import iso_moment
 from cqa_engine.records import DAY, HOUR
@@ -66,10 +67,6 @@ def age(moment: float) -> str:
 def day(moment: float) -> str:
     date = datetime.fromtimestamp(moment, UTC)
     return f"{date.day} {date:%b %Y}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def share(fraction: float | None) -> str:
